@@ -1,0 +1,58 @@
+"""A call, as every way in hands it to the engine. A fact that is None is unknown, and gives no finding."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from blaslint.catalog.model import Routine
+
+Memory = Literal["device", "host", "pinned", "managed", "freed"]
+PointerMode = Literal["host", "device"]
+
+
+class Pointer(NamedTuple):
+    """What is known of one pointer. NULL is not a Pointer but None."""
+
+    memory: Memory | None = None
+    bytes: int | None = None
+    """The size of the allocation."""
+    offset: int | None = 0
+    """The distance from the start of the allocation, which is 256-aligned unless `address` says otherwise."""
+    buffer: Hashable | None = None
+    """Pointers with equal buffers share an allocation."""
+    dtype: str | None = None
+    value: complex | None = None
+    shape: tuple[int, ...] | None = None
+    strides: tuple[int, ...] | None = None
+    """In bytes. Given whenever `shape` and the element size are known."""
+    order: Literal["C", "F"] | None = None
+    entries: Pointer | list[Pointer | None] | None = None
+    """For an array of pointers: one description that fits each, in separate allocations, or a list."""
+    address: int | None = None
+    """The real address. Where two pointers have one, it decides whether they overlap."""
+    device: int | None = None
+    """The GPU that holds it."""
+
+
+class Machine(NamedTuple):
+    """What is known of the machine that makes the call."""
+
+    pageable_access: bool | None = False
+    """Whether kernels can reach pageable host memory (HMM or ATS)."""
+    architecture: int | None = None
+    """The compute capability, as 90 for 9.0."""
+
+
+@dataclass(slots=True)
+class Call:
+    """`args` holds, by header name, an int for each size, flag and type (a list of them if it is per group).
+
+    A pointer is a Pointer, None for NULL, or absent when unknown. A scalar can also be its plain value.
+    """
+
+    routine: Routine
+    args: Mapping[str, Any]
+    pointer_mode: PointerMode | None = "host"
+    machine: Machine = Machine()  # noqa: RUF009

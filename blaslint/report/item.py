@@ -1,0 +1,35 @@
+"""One judged call and where it came from: what every output format is given."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from blaslint.engine.call import Call
+from blaslint.engine.verdict import Verdict
+
+
+class Mark(NamedTuple):
+    """A stretch of a source line that bears on a finding. Lines and columns count characters from 1."""
+
+    path: str
+    line: int
+    column: int
+    width: int
+    text: str
+    """The whole line."""
+    label: str = ""
+
+
+@dataclass(slots=True)
+class Item:
+    call: Call
+    verdict: Verdict
+    id: str | int | None = None
+    path: str | None = None
+    line: int | None = None
+    marks: Mapping[str, tuple[Mark, ...]] | None = None
+    """By parameter: the argument itself, then where its value or allocation came from."""
+    extra: Mapping[str, Any] | None = None
+    """More keys for JSON Lines, which text shows as `key: value`: a rank, a count, a command that reproduces it."""
