@@ -1,0 +1,77 @@
+"""The routines that blaslint knows, by any of their spellings."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from blaslint.catalog import build, files, forms
+from blaslint.catalog.model import Routine
+
+TARGETS = ("cublas", "openblas", "netlib")
+APIS = {"v2": TARGETS[:1], "legacy": TARGETS[:1], "fortran": TARGETS[1:], "cblas": TARGETS[1:]}
+"""Each API, with the targets that have it."""
+
+_SPELLING = re.compile(r"(?:scipy_)?(cublas|cblas_)?(\w+?)(_v2)?(_64|_?64_)?(_)?")
+
+
+class UnknownRoutine(LookupError):
+    def __init__(self, name: str, problem: str = "") -> None:
+        self.name = name
+        self.problem = problem
+
+    def __str__(self) -> str:
+        if self.problem:
+            return f"{self.name} {self.problem}"
+        import difflib
+
+        known = {stem: form for family in files.families() for (stem, *_), form in forms.of_family(family).items()}
+        match = _SPELLING.fullmatch(self.name.lower()[:64])
+        near = difflib.get_close_matches(match[2] if match else self.name[:64], known, n=1)
+        hint = ""
+        if near:
+            is_host = match and (match[1] == "cblas_" or match[5])
+            spelled = (
+                self.name.lower().replace(match[2], near[0]) if match and is_host else f"cublas{known[near[0]].stem}"
+            )
+            hint = f"; did you mean {spelled}?"
+        return f"unknown routine {self.name[:64]!r}{hint}"
+
+
+@lru_cache(maxsize=4096)
+def find(name: str, api: str | None = None, target: str | None = None, default_target: str | None = None) -> Routine:
+    """`target` must fit the name. `default_target` gives way to a name that belongs to another library."""
+    match = _SPELLING.fullmatch(name.lower()) if len(name) <= 64 else None
+    if not match:
+        raise UnknownRoutine(name)
+    prefix, stem, v2, wide, underscore = match.groups()
+    if prefix == "cblas_":
+        possible = ["cblas"]
+    elif prefix or v2:
+        possible = ["v2"] if v2 else ["v2", "legacy"]
+    else:
+        possible = ["fortran"] if underscore or (wide or "").endswith("_") else ["v2", "legacy", "fortran", "cblas"]
+    possible = [each for each in possible if api in (each, None) and target in (*APIS[each], None)]
+    if not possible:
+        raise UnknownRoutine(
+            name,
+            "does not belong to " + " and ".join(filter(None, (api and f"api {api}", target and f"target {target}"))),
+        )
+    api = next((each for each in possible if default_target in APIS[each]), possible[0])
+    target = target or (default_target if default_target in APIS[api] else APIS[api][0])
+    for family in sorted(files.families(), key=lambda family: not any(word in stem for word in family.split("-"))):
+        known = forms.of_family(family)
+        if form := known.get((stem, api, bool(wide))):
+            return build.routine(form, target)
+        form = known.get((stem, "v2", bool(wide)))
+        if form and api == "legacy" and not form.table.get("handle", True):
+            return build.routine(form, target)
+        if any(key[0] == stem for key in known):
+            raise UnknownRoutine(name, f"has no {'64-bit ' * bool(wide)}{api} form")
+    raise UnknownRoutine(name)
+
+
+def routines(target: str | None = None) -> Iterator[Routine]:
+    """Every entry point, family by family."""
+    for family in files.families():
+        for form in forms.of_family(family).values():
+            yield from (build.routine(form, each) for each in APIS[form.api] if target in (each, None))

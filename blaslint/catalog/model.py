@@ -44,6 +44,8 @@ class Param:
     """The function takes a host pointer to the `ctype`: all Fortran integers and letters, and per-group arrays."""
     per_group: bool = False
     """The value is a list with an item for each group."""
+    legal: tuple[int, ...] = ()
+    """For a flag, the values that the contract allows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +65,11 @@ class Operand:
     dtype: Source
     """Gives a name in `catalog.dtypes.DTYPES`, or None where the call does not say."""
     itemsize: Source
+    alignment: Source
     used: Source
-    """Whether the call touches it at all. A scalar's name stands for its value here, and is 1 when unknown."""
+    """Whether the call needs it at all. A scalar's name stands for its value here, which is NaN when unknown."""
+    reached: Source
+    """Whether the library touches it: some kernels read their operands although alpha is 0."""
     rows: Source
     cols: Source
     pitch: Source
@@ -76,6 +81,7 @@ class Operand:
     end: Source
     """One past the last element of one batch entry."""
     count: Source
+    min_ld: Source
     ld: str | None = None
     inc: str | None = None
     stride: str | None = None
@@ -85,6 +91,10 @@ class Operand:
     """The parameter is an array of `count` pointers, each to one batch entry."""
     optional: bool = False
     """NULL is legal."""
+    opaque: bool = False
+    """Its elements are only moved, so any type of the right size will do."""
+    flat: Source = "False"
+    """Whether the result is the same in whatever order the elements of all operands are laid out."""
     in_place: tuple[tuple[str, Source], ...] = ()
     """The operands that may start at the same address as this output, each with its condition."""
 
@@ -119,6 +129,15 @@ class Answer:
 
 
 @dataclass(frozen=True, eq=False)
+class Transposition:
+    """How a call on row-major arrays becomes the column-major call that computes the same."""
+
+    swaps: tuple[tuple[str, str], ...]
+    flips: tuple[str, ...]
+    """The flags that take their opposite value."""
+
+
+@dataclass(frozen=True, eq=False)
 class Routine:
     """One entry point of one library."""
 
@@ -129,7 +148,8 @@ class Routine:
     family: str
     summary: str
     target: Literal["cublas", "openblas", "netlib"]
-    api: Literal["v2", "legacy", "fortran", "cblas"]
+    api: str
+    """A key of `catalog.APIS`."""
     library: str
     """The version that the answers were confirmed on: `cuBLAS 13.1`."""
     params: tuple[Param, ...]
@@ -144,7 +164,10 @@ class Routine:
     type_rows: tuple[Mapping[str, int], ...] = ()
     """The legal combinations of the `type` parameters."""
     member: Routine | None = None
-    """For a grouped routine, the batched routine that each group is a call to."""
+    """For a grouped routine, its twin that takes one group: the same names, with no lists."""
+    product: tuple[str, ...] = ()
+    """The factors and the result, where the routine is a plain product: A, B and C."""
+    transposed: Transposition | None = None
 
     @cached_property
     def by_name(self) -> Mapping[str, Param]:

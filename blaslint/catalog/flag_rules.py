@@ -1,0 +1,65 @@
+"""The contract on a flag, with a hint where the value belongs to another API."""
+
+from functools import cache
+
+from blaslint.catalog import enums
+from blaslint.catalog.expressions import constant
+from blaslint.catalog.model import Constraint, Enum
+
+_LETTERED = ("operation", "fill", "diagonal", "side")
+_MOST_LISTED = 8
+
+
+@cache
+def constraint(name: str, enum: Enum, legal: tuple[int, ...]) -> Constraint:
+    names = list(
+        dict.fromkeys(enum.names[code].upper() if enum.ctype == "char" else enum.names[code] for code in legal)
+    )
+    listed = " or ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    choices = listed if len(names) <= _MOST_LISTED else f"a {enum.ctype}, such as {names[0]}"
+    meant = _foreign_values(enum, legal)
+    hints = {code: _hint(code, enum) for code in meant}
+    fixes = {code: enum.names[value] for code, value in meant.items()}
+    return Constraint(
+        "invalid-flag",
+        name,
+        f"{name} not in {legal}",
+        f"{name} = {{{shown_source(name, enum)}}} is not allowed here",
+        f"{name} must be {choices}.{{{constant(hints)}.get({name}, '')}}",
+        f"{name} = {{{constant(fixes)}.get({name}, {constant(choices)})}}",
+        f"{constant(meant)}.get({name})",
+    )
+
+
+def shown(value: int, enum: Enum) -> str:
+    """A flag as its author would know it."""
+    if value in enum.names:
+        return enum.names[value]
+    if 32 < value < 127 and len(enum.short) <= _MOST_LISTED:
+        return repr(chr(value)) if enum.ctype == "char" else f"{value} ({chr(value)!r})"
+    return str(value)
+
+
+def shown_source(name: str, enum: Enum) -> str:
+    return f"{constant(shown)}({name}, {constant(enum)})"
+
+
+def _foreign_values(enum: Enum, legal: tuple[int, ...]) -> dict[int, int]:
+    """The same flag's values in the other APIs, each with its value in this one."""
+    own = {enum.short[code]: code for code in reversed(legal)}
+    forms = ([enums.for_api(name, api) for api in ("v2", "legacy", "cblas")] for name in _LETTERED)
+    siblings = next((group for group in forms if enum in group), [])
+    return {
+        code: own[short]
+        for other in siblings
+        for code, short in other.short.items()
+        if short in own and code not in enum.short
+    }
+
+
+def _hint(code: int, enum: Enum) -> str:
+    if enum.ctype == "char":
+        return " This API takes a letter, not an enum."
+    if chr(code).upper() in "NTCULR":
+        return f" {code} is the code of the letter {chr(code)!r}, but this API takes a {enum.ctype}."
+    return f" {code} is a value of another API's enum, but this API takes a {enum.ctype}."

@@ -1,0 +1,170 @@
+"""An operand's footprint in memory, from the shape that its rule file gives."""
+
+import re
+from typing import Any, NamedTuple
+
+from blaslint.catalog import files
+from blaslint.catalog.dtypes import DTYPES
+from blaslint.catalog.files import Table
+from blaslint.catalog.model import Operand
+from blaslint.catalog.signatures import Signature
+
+_ACCESS = ("reads", "writes", "updates")
+_KEYS = files.words(
+    "reads writes updates ld inc stride count band triangle packed dtype itemsize alignment place when optional",
+    "in_place opaque flat by_address",
+)
+_TRANSPOSED = re.compile(r"op\((\w+), (\w+), (\w+)\)")
+
+
+class _Layout(NamedTuple):
+    rows: str
+    cols: str = "1"
+    pitch: str = "1"
+    origin: str = "0"
+    below: str | None = None
+    above: str | None = None
+
+
+def build(signature: Signature, role: str) -> Operand:
+    table = signature.operand(role) or {}
+    files.refuse_unknown(table, _KEYS, f"{signature.form.family}.toml, [{signature.form.key}], {role}")
+    access: Any = next(key for key in _ACCESS if table.get(key))
+    shape, trans = table[access], None
+    if match := _TRANSPOSED.fullmatch(shape):
+        trans, rows, cols = match.groups()
+        shape = f"{rows} if {trans} == N else {cols}; {cols} if {trans} == N else {rows}"
+    sizes = [_grouped(size) for size in re.split(r"; |, (?![^()]*\))", shape)]
+    storage: Any = _storage(table)
+    layout = _layout(signature, table, storage, sizes)
+    start, end = _ends(layout)
+    stride = table.get("stride", f"stride{role}")
+    is_table, is_strided = signature.slots[role].table, stride in signature.slots
+    batch = next((count for count in signature.roles("count") if count != "group_count"), "")
+    count: str = table.get("count", batch) if is_table or is_strided else "1"
+    dtype = _dtype(signature, role, table)
+    constant = DTYPES.get(dtype.strip("'"))
+    itemsize: str = table.get("itemsize", str(constant.size) if constant else f"size_of({dtype}, 1)")
+    needed = [f"{size} > 0" for size in (*sizes, count) if not size.isdigit()] + [f"{end} > {start}"] * (start != "0")
+    if access == "reads" or sizes != ["1"]:
+        needed += [signature.table.get("runs", ""), table.get("when", ""), batch and f"{batch} > 0"]
+    used = [_grouped(condition) for condition in dict.fromkeys(needed) if condition]
+    blind = signature.table.get("cublas", {}).get("reads_unused") if signature.form.api in ("v2", "legacy") else None
+    reached = [
+        f"({text} or {_grouped(blind)})" if blind and text == _grouped(table.get("when", "")) else text for text in used
+    ]
+    source = signature.translate
+    return Operand(
+        name=signature.name(role),
+        access=access,
+        place=_place(signature, role, table),
+        storage=storage,
+        dtype=source(dtype),
+        itemsize=source(itemsize),
+        alignment=source(table.get("alignment", itemsize)),
+        used=source(" and ".join(used) or "True"),
+        reached=source(" and ".join(reached) or "True"),
+        rows=source(layout.rows),
+        cols=source(layout.cols),
+        pitch=source(layout.pitch),
+        origin=source(layout.origin),
+        below=layout.below and source(layout.below),
+        above=layout.above and source(layout.above),
+        start=source(start),
+        end=source(end),
+        count=source(count),
+        min_ld=source(_grouped(_band(table)[2]) if storage == "band" else layout.rows),
+        ld=table.get("ld") and signature.name(table["ld"]),
+        inc=table.get("inc") and signature.name(table["inc"]),
+        stride=signature.name(stride) if is_strided else None,
+        trans=trans and signature.name(trans),
+        table=is_table,
+        optional=table.get("optional", False),
+        opaque=table.get("opaque", False),
+        flat=source(table.get("flat", "False")),
+        in_place=tuple(
+            (signature.name(other), source(condition))
+            for other, condition in table.get("in_place", {}).items()
+            if other in signature.slots
+        ),
+    )
+
+
+def _grouped(text: str) -> str:
+    return text if re.fullmatch(r"\w*", text) else f"({text})"
+
+
+def _storage(table: Table) -> str:
+    kinds = {"band": "band", "ld": "matrix", "packed": "packed"}
+    return next((kinds[key] for key in kinds if key in table), "scalar" if table.get("place") == "mode" else "vector")
+
+
+def _place(signature: Signature, role: str, table: Table) -> Any:
+    if signature.by_value(role):
+        return "value"
+    on_host = signature.form.api in ("fortran", "cblas") or (signature.form.api, table.get("place")) == (
+        "legacy",
+        "mode",
+    )
+    return "host" if on_host else table.get("place", "device")
+
+
+def _dtype(signature: Signature, role: str, table: Table) -> str:
+    typed_by = next(
+        (name for name in (table.get("dtype"), f"{role}type", f"{role}Type") if name in signature.flags), None
+    )
+    if typed_by:
+        return f"dtype_of({typed_by})"
+    fixed = signature.fixed_dtype(role)
+    written = table.get("dtype", "")
+    if written in signature.slots:
+        return _dtype(signature, written, signature.operand(written) or {})
+    return repr(fixed) if fixed or " " not in written else _grouped(written)
+
+
+def _stored(signature: Signature, column_major: str, row_major: str) -> str:
+    if "layout" not in signature.slots or column_major == row_major:
+        return column_major
+    return f"({row_major} if layout == R else {column_major})"
+
+
+def _band(table: Table) -> tuple[str, str, str]:
+    """The stored diagonals below and above the main one, and how many there are in all."""
+    if "," in table["band"]:
+        below, above = table["band"].split(", ")
+        return below, above, f"{below} + {above} + 1"
+    width = table["band"]
+    return f"({width} if uplo == L else 0)", f"(0 if uplo == L else {width})", f"{width} + 1"
+
+
+def _layout(signature: Signature, table: Table, storage: str, sizes: list[str]) -> _Layout:
+    unit = "(1 if diag == U else 0)" if "diag" in signature.slots else "0"
+    if storage == "packed":
+        whole = f"{sizes[0]} * ({sizes[0]} + 1) // 2"
+        return _Layout(_grouped(whole if unit == "0" else f"{whole} - 2 * {unit}"), origin=unit)
+    if "inc" in table:
+        return _Layout("1", sizes[0], f"abs({table['inc']})")
+    if "ld" not in table:
+        return _Layout(sizes[0])
+    rows, cols = _stored(signature, *sizes), _stored(signature, *reversed(sizes))
+    if storage == "matrix" and not table.get("triangle"):
+        return _Layout(rows, cols, table["ld"])
+    below, above, _ = _band(table if storage == "band" else {"band": sizes[0]})
+    origin = _stored(signature, above, below) if storage == "band" else "0"
+    if unit != "0":
+        below, above = (side.replace("(0 ", f"(-{unit} ").replace(" 0)", f" -{unit})") for side in (below, above))
+    pitch = f"({table['ld']} - 1)" if storage == "band" else table["ld"]
+    return _Layout(rows, cols, pitch, origin, _stored(signature, below, above), _stored(signature, above, below))
+
+
+def _ends(layout: _Layout) -> tuple[str, str]:
+    """The first element, and one past the last."""
+    rows, cols, pitch, origin, below, above = layout
+    if below is None:
+        terms = [origin] * (origin != "0") + [rows] + [f"({cols} - 1) * {pitch}"] * (cols != "1")
+        return origin, _grouped(" + ".join(terms))
+    last_col = f"min({cols} - 1, {rows} - 1 + {above})"
+    return (
+        f"({origin} + max(0, -{below}) * {pitch} + max(0, -{above}))",
+        f"({origin} + {last_col} * {pitch} + min({rows}, {last_col} + {below} + 1))",
+    )

@@ -1,0 +1,122 @@
+"""A form's parameters, from its signature and the naming conventions."""
+
+from functools import cache
+from typing import NamedTuple, cast
+
+from blaslint.catalog import enums, expressions, files
+from blaslint.catalog.files import RuleError, Table
+from blaslint.catalog.forms import Form
+from blaslint.catalog.model import Enum, Kind, Param
+
+
+class Slot(NamedTuple):
+    name: str
+    """In the header."""
+    role: str
+    """In the family's rules: `A` for `Aarray`, `lda` for `lda_array`."""
+    table: bool
+
+
+class Signature:
+    """The parameters of one form, under both their names."""
+
+    def __init__(self, form: Form) -> None:
+        self.form = form
+        self.table = table = form.table
+        self.slots = {slot.role: slot for slot in _slots(table, form.api)}
+        self.grouped = "group_count" in self.slots
+        self.types: Table = files.conventions("precisions").get(form.precision, {})
+        self.integer = "int64" if form.wide else "int32"
+        self.flags = {role: flag for role in self.slots if (flag := self._flag(role))}
+        self.enums = {role: self._enum(flag) for role, flag in self.flags.items()}
+        self.translate = expressions.dialect(
+            tuple((self.name(role), enum) for role, enum in self.enums.items()),
+            tuple((role, slot.name) for role, slot in self.slots.items() if role != slot.name),
+        )
+
+    def name(self, role: str) -> str:
+        return self.slots[role].name
+
+    def operand(self, role: str) -> Table | None:
+        default, own = files.conventions("operands").get(role), self.table.get(role)
+        return (default or {}) | (own if isinstance(own, dict) else {}) or None
+
+    def kind(self, role: str) -> Kind:
+        if role in self.flags:
+            return "flag" if self.flags[role].get("legal") or role == "algo" else "type"
+        if operand := self.operand(role):
+            return "scalar" if operand.get("place") == "mode" else "pointer"
+        if kind := self.table.get("kinds", {}).get(role) or _kinds().get(role):
+            return cast(Kind, kind)
+        raise RuleError(f"{self.form.family}.toml, [{self.form.key}]: nothing says what {role} is")
+
+    def roles(self, *kinds: Kind) -> list[str]:
+        return [role for role in self.slots if self.kind(role) in kinds]
+
+    def fixed_dtype(self, role: str) -> str | None:
+        """An operand's type where the precision letter, and no argument, decides it."""
+        wanted = (self.operand(role) or {}).get("dtype", "element")
+        known = {"scalar": self.types.get("element"), "output": self.types.get("element")} | self.types
+        dtype: str | None = (known | {"index": self.integer, "int32": "int32", "uint8": "uint8"}).get(wanted)
+        return dtype
+
+    def by_value(self, role: str) -> bool:
+        operand = self.operand(role) or {}
+        if operand.get("reads") != "1" or operand.get("place") != "mode" or operand.get("by_address"):
+            return False
+        return self.form.api == "legacy" or (self.form.api == "cblas" and "complex" not in str(self.fixed_dtype(role)))
+
+    def param(self, role: str) -> Param:
+        name, kind, enum = self.name(role), self.kind(role), self.enums.get(role)
+        if kind in ("pointer", "scalar", "stream"):
+            ctype = str(self.fixed_dtype(role)) if self.by_value(role) else "pointer"
+            return Param(name, kind, ctype, per_group=self.grouped and kind == "scalar")
+        ctypes = files.conventions("ctypes") | self.table.get("ctypes", {})
+        usual = "int64" if kind == "stride" else self.integer
+        ctype = ctypes.get(role) or (usual if enum is None else "char" if enum.ctype == "char" else "int32")
+        per_group = self.grouped and (name != role or role == "group_size")
+        return Param(name, kind, ctype, enum, per_group or self.form.api == "fortran", per_group, self.legal(role))
+
+    def legal(self, role: str) -> tuple[int, ...]:
+        if self.kind(role) != "flag":
+            return ()
+        known = self.enums[role].short
+        shorts = self.flags[role].get("legal", "").split() or known.values()
+        return tuple(code for short in shorts for code in known if known[code] == short)
+
+    def aliases(self) -> dict[str, str]:
+        others = files.conventions("aliases") | self.table.get("aliases", {})
+        slots = self.slots.values()
+        return (
+            {word.lower(): slot.name for slot in slots for word in others.get(slot.name, "").split()}
+            | {slot.role.lower(): slot.name for slot in slots}
+            | {slot.name.lower(): slot.name for slot in slots}
+        )
+
+    def _flag(self, role: str) -> Table | None:
+        flag = files.conventions("flags").get(role, {}) | self.table.get("flags", {}).get(role, {})
+        if not flag and role.lower().endswith("type"):
+            return {"enum": "compute" if role == "computeType" else "datatype"}
+        return flag or None
+
+    def _enum(self, flag: Table) -> Enum:
+        return enums.for_api(flag["enum"], self.form.api)
+
+
+def _slots(table: Table, api: str) -> list[Slot]:
+    words = table["signature"].split()
+    if api != "v2" and "result" in words and not table.get("result", {}).get("by_address"):
+        words.remove("result")
+    if api == "cblas" and {"lda", "AP"} & set(words):
+        words.insert(0, "layout")
+    roles = [word.removesuffix("[]").removesuffix("array").removesuffix("_") for word in words]
+    renames = table.get("rename", {})
+    return [
+        Slot(renames.get(role, word.removesuffix("[]")), role, word.endswith("[]"))
+        for role, word in zip(roles, words, strict=True)
+    ]
+
+
+@cache
+def _kinds() -> dict[str, str]:
+    return {name: kind for kind, names in files.conventions("kinds").items() for name in names.split()}
