@@ -1,3 +1,33 @@
-"""A linter for BLAS calls: what is wrong, what the library will do, and how to fix it."""
+"""A linter for BLAS calls: what is wrong, what the library will do, and how to fix it.
+
+Each public name is imported on first use, so that the command line and the pytest plugin start quickly.
+"""
+
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from blaslint.api import check as check
+    from blaslint.engine.verdict import Finding as Finding
+    from blaslint.engine.verdict import Prediction as Prediction
+    from blaslint.engine.verdict import Verdict as Verdict
+    from blaslint.readers.values import SpecError as SpecError
 
 __version__ = "0.1.0"
+
+_HOMES = {
+    "check": "api",
+    "Finding": "engine.verdict",
+    "Prediction": "engine.verdict",
+    "Verdict": "engine.verdict",
+    "SpecError": "readers.values",
+}
+__all__ = list(_HOMES)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'blaslint' has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(f"blaslint.{_HOMES[name]}"), name)
+        return value

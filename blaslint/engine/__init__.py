@@ -1,0 +1,36 @@
+"""Call -> Verdict, with no I/O and no CUDA."""
+
+from blaslint.engine import advice, checks, groups, prediction, repairs, screen
+from blaslint.engine.call import Call, Pointer
+from blaslint.engine.checks import CHECKS
+from blaslint.engine.owner import describe
+from blaslint.engine.plan import plan
+from blaslint.engine.scene import Scene, environment
+from blaslint.engine.verdict import Verdict
+
+__all__ = ["CHECKS", "Scene", "describe", "judge"]
+
+
+def judge(call: Call, notes: bool = False) -> Verdict:
+    if call.routine.member:
+        return groups.judge(call, notes)
+    if not notes and (verdict := _if_plainly_clean(call)):
+        return verdict
+    scene = Scene(call)
+    findings = repairs.improve(scene, checks.findings(scene))
+    answer = prediction.answer(scene, findings)
+    predicted = scene.plan.prediction(answer, any(finding.severity != "note" for finding in findings))
+    return Verdict((*findings, *(advice.check(scene) if notes else ())), predicted)
+
+
+def _if_plainly_clean(call: Call) -> Verdict | None:
+    compiled, args = plan(call.routine), call.args
+    is_plain = call.pointer_mode == "host" and compiled.arrays.isdisjoint(args)
+    for name in compiled.scalars:
+        scalar = args.get(name, 0)
+        is_plain = is_plain and scalar is not None and type(scalar) is not Pointer
+    if is_plain:
+        return compiled.clean(args)
+    values = environment(call)
+    verdict = compiled.clean(values)
+    return verdict if verdict and screen.pointers_are_sound(call, compiled, values) else None

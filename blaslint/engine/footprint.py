@@ -1,0 +1,118 @@
+"""The elements that an operand touches, and whether two such sets meet."""
+
+from collections.abc import Iterator
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+_MOST_WORK: Any = 100_000
+"""Steps that NumPy may spend on one pair of boxes."""
+_MOST_SPLITS = 2_000
+"""Pairs of boxes that may be tried for triangles and bands."""
+
+
+class Footprint(NamedTuple):
+    """An Operand's expressions, evaluated for one call."""
+
+    itemsize: int
+    rows: int
+    cols: int
+    pitch: int
+    origin: int
+    below: int | None
+    above: int | None
+    start: int
+    end: int
+    count: int  # type: ignore[assignment]
+    stride: int
+
+    def span(self) -> tuple[int, int]:
+        """The first byte and one past the last, counted from the pointer."""
+        travel = (self.count - 1) * self.stride
+        if travel < 0:
+            return (self.start + travel) * self.itemsize, self.end * self.itemsize
+        return self.start * self.itemsize, (self.end + travel) * self.itemsize
+
+    def column(self, index: int) -> tuple[int, int]:
+        """The rows that one column has. Neither bound falls from one column to the next."""
+        if self.below is None or self.above is None:
+            return 0, self.rows
+        return max(0, index - self.above), min(self.rows, index + self.below + 1)
+
+    def elements(self) -> Iterator[int]:
+        """Every element's place, counted from the pointer. For small footprints only."""
+        for entry in range(self.count):
+            for index in range(self.cols):
+                base = self.origin + entry * self.stride + index * self.pitch
+                yield from (base + row for row in range(*self.column(index)))
+
+
+class _Slab(NamedTuple):
+    """Some columns of a footprint, at an address."""
+
+    footprint: Footprint
+    address: int
+    first: int
+    last: int
+
+    def box(self, inner: bool) -> Any:
+        """The rectangle around the columns, or the one inside them all, as an array that is never read."""
+        import numpy
+
+        shape = self.footprint
+        (top, least_bottom), (most_top, bottom) = shape.column(self.first), shape.column(self.last)
+        if inner:
+            top, bottom = most_top, least_bottom
+        size = shape.itemsize
+        interface = {
+            "version": 3,
+            "typestr": "|u1",
+            "data": (2**62 + self.address + (shape.origin + top + self.first * shape.pitch) * size, True),
+            "shape": (shape.count, self.last - self.first + 1, max(0, bottom - top) * size),
+            "strides": (shape.stride * size, shape.pitch * size, 1),
+        }
+        return numpy.asarray(SimpleNamespace(__array_interface__=interface))
+
+    @property
+    def slack(self) -> int:
+        """How far the columns are from forming a rectangle."""
+        (top, least_bottom), (most_top, bottom) = self.footprint.column(self.first), self.footprint.column(self.last)
+        return most_top - top + bottom - least_bottom
+
+    def halves(self) -> tuple["_Slab", "_Slab"]:
+        middle = (self.first + self.last) // 2
+        return self._replace(last=middle), self._replace(first=middle + 1)
+
+
+def meet(one: Footprint, other: Footprint, distance: int) -> bool:
+    """Whether they share a byte, when `other`'s pointer is `distance` bytes on. Where that is too hard to tell, no."""
+    (low, high), (other_low, other_high) = one.span(), other.span()
+    if high <= other_low + distance or other_high + distance <= low:
+        return False
+    if low == other_low + distance:
+        return True
+    import numpy
+
+    pairs = [(_Slab(one, 0, 0, one.cols - 1), _Slab(other, distance, 0, other.cols - 1))]
+    try:
+        for _ in range(_MOST_SPLITS):
+            if not pairs:
+                break
+            a, b = sorted(pairs.pop(), key=lambda slab: slab.slack)
+            if numpy.shares_memory(a.box(inner=False), b.box(inner=False), _MOST_WORK):
+                if not b.slack or numpy.shares_memory(a.box(inner=True), b.box(inner=True), _MOST_WORK):
+                    return True
+                pairs += [(a, half) for half in b.halves()]
+    except (numpy.exceptions.TooHardError, OverflowError, ValueError):
+        pass
+    return False
+
+
+def entries_meet(footprint: Footprint) -> bool:
+    """Whether two entries of a strided batch share an element. If any two do, the first and a later one do."""
+    distance = abs(footprint.stride)
+    if distance >= footprint.end - footprint.start:
+        return False
+    if distance < footprint.rows:
+        return True
+    later = footprint._replace(count=footprint.count - 1, stride=distance)
+    return meet(footprint._replace(count=1), later, distance * footprint.itemsize)
