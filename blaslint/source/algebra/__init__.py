@@ -1,0 +1,1 @@
+"""Arithmetic and proofs over integers that depend on unknowns."""

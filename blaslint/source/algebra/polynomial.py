@@ -1,0 +1,273 @@
+"""Integers that depend on unknowns, in one normal form, so that equal values look equal.
+
+A condition is a number too: an atom that is 0 or 1, or one minus such an atom. `c ? a : b` is then `b + c * (a - b)`.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from functools import lru_cache, reduce
+from operator import attrgetter
+from typing import Any, TypeAlias
+
+MAX_WEIGHT = 400
+"""A larger formula becomes a new unknown."""
+TESTS = (">=", "==", "and")
+clock = itertools.count(1)
+"""Tells which of two atoms, or blocks of memory, came first."""
+_by_age = attrgetter("serial")
+
+
+class Atom:
+    """An operation on numbers, or an unknown.
+
+    An unknown's `op` says how it arose: `symbol` (an input), `part` (of another unknown), `result` (of a call),
+    `sizeof`, `vague` (a known value that may have changed) or `lost` (a formula that grew too large).
+    """
+
+    __slots__ = ("args", "leaves", "name", "op", "serial", "sources", "span", "weight")
+
+    def __init__(self, op: str, name: str, args: tuple[Number, ...] = (), sources: Iterable[Atom] = ()) -> None:
+        self.op, self.name, self.args = op, name, args
+        self.serial = next(clock)
+        self.sources = frozenset(sources)
+        """The unknowns that this one was got from, by means that we do not follow."""
+        self.span: tuple[Number, Number] | None = None
+        """A loop counter's lowest and highest values."""
+        self.leaves: frozenset[Atom] = leaves(*args) if args else frozenset((self,))
+        self.weight: int = 1 + sum(arg.weight for arg in args if isinstance(arg, Poly))
+
+    def __str__(self) -> str:
+        return f"({self.args[0]}) {self.op} ({self.args[1]})" if self.args and not self.name else self.name
+
+
+Monomial: TypeAlias = tuple[Atom, ...]
+
+
+class Poly:
+    """A sum of products of atoms. Never constant: a constant is an int."""
+
+    __slots__ = ("terms", "weight")
+
+    def __init__(self, terms: dict[Monomial, int], weight: int) -> None:
+        self.terms, self.weight = terms, weight
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Poly) and self.terms == other.terms
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.terms.items()))
+
+    def __add__(self, other: Number) -> Number:
+        total = self.terms.copy()
+        for monomial, factor in terms(other).items():
+            total[monomial] = total.get(monomial, 0) + factor
+        return from_terms(total)
+
+    def __mul__(self, other: Number) -> Number:
+        if isinstance(other, int):
+            return from_terms({monomial: factor * other for monomial, factor in self.terms.items()})
+        total: dict[Monomial, int] = {}
+        for left, first in self.terms.items():
+            for right, second in other.terms.items():
+                fresh = [atom for atom in right if atom.op not in TESTS or atom not in left]
+                monomial = tuple(sorted((*left, *fresh), key=_by_age))
+                total[monomial] = total.get(monomial, 0) + first * second
+        return from_terms(total)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Number:
+        return self * -1
+
+    def __sub__(self, other: Number) -> Number:
+        return self + -other
+
+    def __rsub__(self, other: Number) -> Number:
+        return -self + other
+
+    def __str__(self) -> str:
+        text = ""
+        for monomial, factor in sorted(self.terms.items(), key=lambda term: (term[1] < 0, -len(term[0]))):
+            words = [str(abs(factor))] * (abs(factor) != 1 or not monomial) + [str(atom) for atom in monomial]
+            text += (" - " if factor < 0 else " + ") + " * ".join(words)
+        return text[3:] if text[1] == "+" else "-" + text[3:]
+
+
+Number: TypeAlias = int | Poly
+
+
+def terms(number: Number) -> dict[Monomial, int]:
+    return {(): number} if isinstance(number, int) else number.terms
+
+
+def from_terms(summands: dict[Monomial, int]) -> Number:
+    kept = {monomial: factor for monomial, factor in summands.items() if factor}
+    weight = sum([atom.weight for monomial in kept for atom in monomial])
+    if not weight:
+        return kept.get((), 0)
+    if weight > MAX_WEIGHT or max(map(abs, kept.values())).bit_length() > 128:
+        return unknown("?", "lost", leaves(Poly(kept, weight)))
+    return Poly(kept, weight)
+
+
+def of(atom: Atom) -> Poly:
+    if atom.weight > MAX_WEIGHT:
+        return unknown("?", "lost", atom.leaves)
+    return Poly({(atom,): 1}, atom.weight)
+
+
+def unknown(name: str, op: str = "symbol", sources: Iterable[Atom] = ()) -> Poly:
+    """An unknown that is unlike any other."""
+    return of(Atom(op, name, (), sources))
+
+
+@lru_cache(maxsize=1 << 14)
+def derived(op: str, name: str, *parents: Hashable) -> Poly:
+    """An unknown that is the same whenever its name and parents are: a member, an element, the size of a type."""
+    return unknown(name, op, leaves(*parents))
+
+
+def lone(value: object) -> Atom | None:
+    """The atom that `value` is, if it is no more than that."""
+    if isinstance(value, Poly) and len(value.terms) == 1:
+        ((monomial, factor),) = value.terms.items()
+        if factor == 1 and len(monomial) == 1:
+            return monomial[0]
+    return None
+
+
+def leaves(*values: object) -> frozenset[Atom]:
+    polys = [value for value in values if isinstance(value, Poly)]
+    return frozenset().union(*[atom.leaves for poly in polys for monomial in poly.terms for atom in monomial])
+
+
+def atoms(number: object) -> Iterator[Atom]:
+    """Every atom at any depth, the inner ones first."""
+    if isinstance(number, Poly):
+        for atom in itertools.chain.from_iterable(number.terms):
+            for arg in atom.args:
+                yield from atoms(arg)
+            yield atom
+
+
+@lru_cache(maxsize=1 << 14)
+def _operation(op: str, *args: Number) -> Poly:
+    shown = [str(arg) if isinstance(arg, int) or lone(arg) else f"({arg})" for arg in args] if op in "/%" else None
+    return of(Atom(op, f"({shown[0]} {op} {shown[1]})" if shown else "", args))
+
+
+def quotient(top: Number, bottom: Number) -> Number:
+    """As in C."""
+    if bottom == 0:
+        return unknown("?", "lost")
+    if isinstance(top, int) and isinstance(bottom, int):
+        return abs(top) // abs(bottom) * (1 if (top < 0) == (bottom < 0) else -1)
+    exact = divided(top, bottom)
+    return _operation("/", top, bottom) if exact is None else exact
+
+
+def remainder(top: Number, bottom: Number) -> Number:
+    if bottom == 0 or (isinstance(top, int) and isinstance(bottom, int)):
+        return top - bottom * quotient(top, bottom)
+    return _operation("%", top, bottom) if divided(top, bottom) is None else 0
+
+
+def divided(top: Number, bottom: Number) -> Number | None:
+    """The quotient, where `bottom` is one term that divides each term of `top`."""
+    if len(terms(bottom)) > 1:
+        return None
+    ((divisor, scale),) = terms(bottom).items()
+    result = {}
+    for monomial, factor in terms(top).items():
+        rest = list(monomial)
+        for atom in divisor:
+            if atom not in rest:
+                return 0 if top == 0 else None
+            rest.remove(atom)
+        if factor % scale:
+            return None
+        result[tuple(rest)] = factor // scale
+    return from_terms(result)
+
+
+def _leads_negative(poly: Poly) -> bool:
+    return poly.terms[max(poly.terms, key=lambda monomial: [atom.serial for atom in monomial])] < 0
+
+
+def _by_cases(op: str, poly: Poly) -> Number | None:
+    """A test of a number that depends on one condition alone, put in terms of that condition."""
+    inner = {atom for monomial in poly.terms for atom in monomial}
+    if len(inner) > 1 or (test := inner.pop()).op not in TESTS:
+        return None
+    yes, no = (_BUILDERS[op](substitute(poly, {test: truth}), 0) for truth in (1, 0))
+    return choice(of(test), yes, no)
+
+
+def at_least(left: Number, right: Number) -> Number:
+    gap = left - right
+    if isinstance(gap, int):
+        return int(gap >= 0)
+    if (simpler := _by_cases(">=", gap)) is not None:
+        return simpler
+    return 1 - _operation(">=", -gap - 1, 0) if _leads_negative(gap) else _operation(">=", gap, 0)
+
+
+def equal(left: Number, right: Number) -> Number:
+    gap = left - right
+    if isinstance(gap, int):
+        return int(gap == 0)
+    if (simpler := _by_cases("==", gap)) is not None:
+        return simpler
+    return _operation("==", -gap if _leads_negative(gap) else gap, 0)
+
+
+def both(first: Number, second: Number) -> Number:
+    if isinstance(first, int) or isinstance(second, int):
+        return first * second
+    if first == second:
+        return first
+    return 0 if first + second == 1 else _operation("and", first, second)
+
+
+def either(first: Number, second: Number) -> Number:
+    return 1 - both(1 - first, 1 - second)
+
+
+def all_of(conditions: Iterable[Number]) -> Number:
+    always: Number = 1
+    return reduce(both, conditions, always)
+
+
+def choice(condition: Number, yes: Number, no: Number) -> Number:
+    return no + condition * (yes - no)
+
+
+def literal(condition: Number) -> tuple[Atom, bool] | None:
+    """The test behind a condition, and whether the condition says that it holds."""
+    if atom := lone(condition):
+        return atom, True
+    atom = lone(1 - condition)
+    return (atom, False) if atom else None
+
+
+_BUILDERS = {"/": quotient, "%": remainder, ">=": at_least, "==": equal, "and": both}
+
+
+def substitute(number: Any, values: Mapping[Atom, Number]) -> Any:
+    """`number` with some atoms replaced. What is not a polynomial passes through."""
+    if not isinstance(number, Poly):
+        return number
+    total: Number = 0
+    for monomial, factor in number.terms.items():
+        product: Number = factor
+        for atom in monomial:
+            value = values.get(atom)
+            if value is None:
+                args = tuple([substitute(arg, values) for arg in atom.args])
+                value = of(atom) if args == atom.args else _BUILDERS[atom.op](*args)
+            product = product * value
+        total = total + product
+    return total

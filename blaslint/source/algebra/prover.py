@@ -1,0 +1,87 @@
+"""Decides the sign of a polynomial from what is known. It never errs, and may not know."""
+
+from __future__ import annotations
+
+from blaslint.source.algebra.polynomial import Atom, Number, Poly, atoms, divided, from_terms, of, substitute, terms
+
+
+class Prover:
+    """Takes each unknown to be at least 0: they stand for sizes, counts and offsets."""
+
+    def __init__(self) -> None:
+        self.shifts: dict[Atom, Number] = {}
+        """For an atom whose least value is above 0, the atom plus that value."""
+        self.bounds: list[Number] = []
+        """Each is at least 0."""
+        self.nonzero: list[Number] = []
+
+    def copy(self) -> Prover:
+        twin = Prover()
+        twin.shifts, twin.bounds, twin.nonzero = dict(self.shifts), list(self.bounds), list(self.nonzero)
+        return twin
+
+    def learn(self, bound: Number) -> None:
+        """Takes it that `bound >= 0`."""
+        if not isinstance(bound, Poly) or self._evident(bound):
+            return
+        constant = bound.terms.get((), 0)
+        (monomial, factor), *others = terms(bound - constant).items()
+        if not others and factor > 0 and len(monomial) == 1 and not monomial[0].args:
+            self.shifts[monomial[0]] = of(monomial[0]) - constant // factor
+            return
+        self.bounds.append(bound)
+        if not others and factor > 0 and (len(monomial) > 1 or monomial[0].op == "/"):
+            for atom in monomial:
+                if not atom.args:
+                    self.learn(of(atom) - 1)
+
+    def learn_divisions(self, number: Number) -> None:
+        """Takes in what the quotients and remainders in `number` imply."""
+        for atom in atoms(number):
+            if atom.op == "%":
+                self.learn(atom.args[1] - 1 - of(atom))
+            elif atom.op == "/":
+                top, bottom = atom.args
+                self.learn(top - bottom * of(atom))
+                self.learn(bottom * of(atom) + bottom - 1 - top)
+
+    def nonnegative(self, number: Number) -> bool | None:
+        if self._follows(number, 2):
+            return True
+        return False if self._follows(-number - 1, 2) else None
+
+    def zero(self, number: Number) -> bool | None:
+        above, below = self.nonnegative(number), self.nonnegative(-number)
+        if above is False or below is False or number in self.nonzero or -number in self.nonzero:
+            return False
+        return True if above and below else None
+
+    def _evident(self, number: Number) -> bool:
+        """Whether no term is negative, once each atom is counted from its least value."""
+        if isinstance(number, int):
+            return number >= 0
+        if min(number.terms.values()) < 0:
+            inner = {atom: self.shifts.get(atom) or of(atom) for monomial in number.terms for atom in monomial}
+            number = substitute(number, inner)
+        return all(
+            factor >= 0 and all(atom.op != "lost" for atom in monomial) for monomial, factor in terms(number).items()
+        )
+
+    def _follows(self, number: Number, depth: int) -> bool:
+        """Takes multiples of the bounds away from `number`, each to cancel a term, until the rest is evident."""
+        if self._evident(number):
+            return True
+        if not depth or isinstance(number, int):
+            return False
+        for bound in self.bounds[-12:]:
+            multiples = {
+                divided(from_terms({monomial: factor}), from_terms({pivot: scale}))
+                for monomial, factor in number.terms.items()
+                for pivot, scale in terms(bound).items()
+                if pivot and (factor < 0) == (scale < 0)
+            }
+            for multiple in multiples:
+                rest = None if multiple is None else number - bound * multiple
+                if rest is not None and rest != number and self._follows(rest, depth - 1):
+                    return True
+        return False

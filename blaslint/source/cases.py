@@ -1,0 +1,241 @@
+"""Splits a call into cases with plain flags and no conditions in their numbers, and finds an example of each."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+
+from blaslint.catalog.expressions import evaluate, names_in
+from blaslint.catalog.model import Param, Routine
+from blaslint.engine.call import Pointer
+from blaslint.source.algebra.polynomial import (
+    TESTS,
+    Atom,
+    Number,
+    Poly,
+    at_least,
+    atoms,
+    leaves,
+    literal,
+    lone,
+    of,
+    substitute,
+    terms,
+)
+from blaslint.source.algebra.prover import Prover
+from blaslint.source.algebra.symbolic import Undecided
+from blaslint.source.interpreter.sites import Case
+
+MAX_CASES = 64
+_USUAL = (61, 53, 43, 37, 29, 23, 17, 13)
+"""Values for unknowns. Later ones are smaller, as a counter is smaller than its bound."""
+
+
+def assigned(case: Case, values: Mapping[Atom, Number]) -> Case:
+    changed = case.map(lambda number: substitute(number, values))
+    return replace(changed, facts=tuple(fact for old in case.facts if (fact := substitute(old, values)) != 1))
+
+
+def split(case: Case) -> Iterator[Case]:
+    """Raises Undecided if there are too many."""
+    pending = [replace(case, facts=_relevant(case))]
+    for _ in range(MAX_CASES):
+        if not pending:
+            return
+        case = _settled(pending.pop())
+        if 0 not in case.facts:
+            branches = _by_test(case) or _by_flag(case)
+            pending += reversed(branches)
+            if not branches:
+                yield case
+    raise Undecided
+
+
+def _relevant(case: Case) -> tuple[Number, ...]:
+    """The facts that bear on the call's numbers, if only through other facts."""
+    wanted = leaves(*case.numbers())
+    found: tuple[Number, ...] = ()
+    while len(more := tuple(fact for fact in case.facts if leaves(fact) & wanted)) > len(found):
+        found, wanted = more, wanted | leaves(*more)
+    return found
+
+
+def _settled(case: Case) -> Case:
+    """With the tests that the facts decide, and the unknowns that an equation gives, put in."""
+    for fact in case.facts:
+        test = literal(fact)
+        if test is None:
+            continue
+        atom, holds = test
+        others = tuple(other for other in case.facts if other != fact)
+        if atom.op == "and" and holds:
+            return _settled(replace(case, facts=(*others, *atom.args)))
+        if atom.op == "==" and holds and (solution := _solved(atom.args[0])):
+            return _settled(assigned(case, solution))
+        if atom.op in TESTS and any(atom in atoms(number) for number in (*case.numbers(), *others)):
+            rest = assigned(replace(case, facts=others), {atom: int(holds)})
+            return _settled(replace(rest, facts=(*rest.facts, fact)))
+    return case
+
+
+def _solved(zero: Number) -> dict[Atom, Number] | None:
+    """For the newest unknown that stands alone."""
+    for monomial, factor in sorted(terms(zero).items(), key=lambda term: -term[0][0].serial if term[0] else 0):
+        if len(monomial) == 1 and abs(factor) == 1 and not monomial[0].args:
+            value = of(monomial[0]) - zero * factor
+            if monomial[0] not in leaves(value):
+                return {monomial[0]: value}
+    return None
+
+
+def _by_test(case: Case) -> list[Case]:
+    numbers = replace(case, mode=None).numbers()
+    test = next((atom for number in numbers for atom in atoms(number) if atom.op in TESTS), None)
+    return [replace(case, facts=(*case.facts, fact)) for fact in (of(test), 1 - of(test))] if test else []
+
+
+def _by_flag(case: Case) -> list[Case]:
+    """A flag that is not known is taken to be valid."""
+    for param in case.routine.values:
+        value = case.args[param.name]
+        if param.kind == "flag" and isinstance(value, Poly):
+            atom = lone(value)
+            tested = atom is not None and atom in leaves(*case.facts)
+            codes = param.legal if tested else _distinct(case.routine, param)
+            if atom and not atom.args:
+                return [assigned(case, {atom: code}) for code in codes]
+            return [replace(case, args={**case.args, param.name: code}) for code in codes]
+    return []
+
+
+@cache
+def _distinct(routine: Routine, flag: Param) -> tuple[int, ...]:
+    """The values of a flag that give its operands different shapes."""
+    assert flag.enum
+    if not any(flag.name in names_in(f"{operand.min_ld} {operand.end} {operand.used}") for operand in routine.operands):
+        return flag.legal[:1]
+    by_meaning = {flag.enum.short[code]: code for code in reversed(flag.legal)}
+    return tuple(sorted(code for short, code in by_meaning.items() if short != "C" or "T" not in by_meaning))
+
+
+def with_types(case: Case) -> Case:
+    """Types that are not known become a legal combination, and what depends on them becomes unknown."""
+    known = {param.name: case.args[param.name] for param in case.routine.values if param.kind == "type"}
+    if all(isinstance(value, int) for value in known.values()):
+        return case
+    rows = [
+        row
+        for row in case.routine.type_rows
+        if all(not isinstance(known[name], int) or known[name] == row[name] for name in row)
+    ]
+    if not rows:
+        raise Undecided
+    args = {name: _untyped(value) for name, value in case.args.items()}
+    return replace(case, args=args | dict(min(rows, key=lambda row: sum(map(bool, row.values())))))
+
+
+def _untyped(value: object) -> object:
+    if isinstance(value, list):
+        return [_untyped(item) for item in value]
+    if isinstance(value, Pointer):
+        return Pointer(value.memory, offset=None, value=value.value, entries=_untyped(value.entries))  # type: ignore[arg-type]
+    return value
+
+
+def sizes(case: Case) -> dict[str, Poly]:
+    """Those that are not known."""
+    found = {param.name: case.args[param.name] for param in case.routine.values if param.kind in ("size", "count")}
+    return {name: value for name, value in found.items() if isinstance(value, Poly)}
+
+
+def least(routine: Routine, size: str, several: bool) -> int:
+    """The smallest value of a size that is not degenerate: 1, or 2 for `several`. A band's width counts from 0."""
+    is_width = any(
+        size in names_in(f"{item.below} {item.above}") for item in routine.operands if item.storage == "band"
+    )
+    return 1 + several - is_width
+
+
+def _bounds(case: Case, several: frozenset[str]) -> list[Number]:
+    """Conditions that the unknown sizes are not degenerate, and the unknown increments not 0."""
+    steps = [case.args[param.name] for param in case.routine.values if param.kind == "inc"]
+    return [
+        *(at_least(value, least(case.routine, name, name in several)) for name, value in sizes(case).items()),
+        *(at_least(step, 1) for step in steps if lone(step)),
+    ]
+
+
+def prover_for(case: Case, several: frozenset[str]) -> Prover | None:
+    """None if the case cannot arise."""
+    prover, numbers = Prover(), case.numbers()
+    for atom in leaves(*numbers):
+        if atom.op == "sizeof":
+            prover.learn(of(atom) - 1)
+    for fact in (*_bounds(case, several), *case.facts):
+        test = literal(fact)
+        if test and test[0].op == ">=":
+            bound = test[0].args[0] if test[1] else -test[0].args[0] - 1
+            if prover.nonnegative(bound) is False:
+                return None
+            prover.learn(bound)
+        elif test and test[0].op == "==" and not test[1]:
+            prover.nonzero.append(test[0].args[0])
+    for number in numbers:
+        prover.learn_divisions(number)
+    return prover
+
+
+def example(case: Case, several: frozenset[str], variant: int = 0) -> Case | None:
+    """The case with values that meet its facts. Leading dimensions and strides that are free get values that fit."""
+    conditions = [(fact, leaves(fact)) for fact in (*_bounds(case, several), *case.facts)]
+    unknowns = sorted(leaves(*case.numbers(), *case.facts), key=lambda atom: atom.serial)
+    for start in (variant, 4 + variant):
+        if (values := _search(unknowns, conditions, start)) is not None:
+            values = _fitted(case, values)
+            concrete = assigned(replace(case, mode=case.mode if isinstance(case.mode, int) else None), values)
+            return None if concrete.numbers() else concrete
+    return None
+
+
+def _search(
+    unknowns: list[Atom], conditions: list[tuple[Number, frozenset[Atom]]], start: int
+) -> dict[Atom, Number] | None:
+    """Gives each unknown in turn the first value that breaks no condition."""
+    values: dict[Atom, Number] = {}
+    for index, atom in enumerate(unknowns):
+        ready = [
+            fact for fact, needed in conditions if atom in needed and all(a is atom or a in values for a in needed)
+        ]
+        usual = 16 if atom.op == "sizeof" else _USUAL[(index + start) % len(_USUAL)] << (start > 3) * 6
+        for value in itertools.chain([usual], _near_edges(atom, ready, values), (64, 3, 2, 1, 0, 4096)):
+            values[atom] = value
+            if all(substitute(fact, values) == 1 for fact in ready):
+                break
+        else:
+            return None
+    return values
+
+
+def _near_edges(atom: Atom, conditions: list[Number], values: dict[Atom, Number]) -> Iterator[int]:
+    """Values around those at which one of the conditions changes."""
+    others = {other: value for other, value in values.items() if other is not atom}
+    for test in [test for condition in conditions for test in atoms(substitute(condition, others)) if test.args]:
+        gap = terms(test.args[0])
+        edge = abs(gap.get((), 0) // gap.get((atom,), 1))
+        yield from (value for value in (edge + 2, edge + 1, edge, edge - 1) if value >= 0)
+
+
+def _fitted(case: Case, values: dict[Atom, Number]) -> dict[Atom, Number]:
+    bound = leaves(*sizes(case).values(), *case.facts)
+    fitted: dict[Atom, int] = {}
+    for key, source in (("ld", "max(1, {0.min_ld})"), ("stride", "({0.end}) * ({0.access!r} != 'reads')")):
+        for operand in case.routine.operands:
+            atom = lone(case.args.get(getattr(operand, key)))
+            if atom and not atom.args and atom not in bound:
+                known = {param.name: substitute(case.args[param.name], values) for param in case.routine.values}
+                if all(isinstance(value, int) for value in known.values()):
+                    fitted[atom] = max(fitted.get(atom, 0), evaluate(source.format(operand), known))
+                    values = {**values, **fitted}
+    return values

@@ -1,0 +1,183 @@
+"""Tells what kind of thing a call calls."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from blaslint.source import routines
+from blaslint.source.algebra.polynomial import Poly, derived, leaves, unknown
+from blaslint.source.interpreter import containers, expressions, functions, library, names, objects, sites, typenames
+from blaslint.source.interpreter.datatypes import Type
+from blaslint.source.interpreter.machine import PLACES, Argument, Frame, Machine, handles
+from blaslint.source.interpreter.values import Address, Block, Closure, Function, Place, Record, nowhere
+from blaslint.source.reading.definitions import Definition
+from blaslint.source.reading.syntax import bare_name, field, last, plain_name, text
+
+_CASTS = ("static_cast", "reinterpret_cast", "const_cast", "dynamic_cast")
+_ASSERTION = re.compile(r"assert|check|require|ensure|enforce|expect|verify|assume", re.IGNORECASE)
+_GETTER = re.compile(r"(?i)^(?!is|has).*?(size|dim|row|col|len|stride|count|num|width|height|pitch|ld|shape|extent)")
+_STATUS = re.compile(r"\(*\s*(?:\w+\s*=\s*)?cu(?:da|blas|[A-Z])\w*\s*\(")
+
+
+@handles(PLACES, "call_expression")
+def _call(machine: Machine, node: Node) -> Place:
+    callee, given = field(node, "function"), field(node, "arguments")
+    if node.child_count > 2:  # a kernel launch
+        for arg in machine.arguments(given):
+            machine.state.release(arg.value)
+        return nowhere()
+    while callee.type == "parenthesized_expression":
+        callee = last(callee)
+    if callee.type == "field_expression":
+        return _method(machine, expressions.owner(machine, callee), field(callee, "field"), node)
+    plain = plain_name(callee)
+    name = bare_name(plain)
+    if name in library.PRINTERS and b"blas" not in (given.text or b""):
+        return nowhere()
+    if name in _CASTS:
+        kind = typenames.resolve(machine, last(field(plain, "arguments")))
+        return nowhere(kind, expressions.cast(machine, machine.argument(last(given)), kind))
+    if plain.type not in ("identifier", "template_function", "primitive_type") or _is_variable(machine, name):
+        return _indirect(machine, machine.locate(callee), node)
+    return _named(machine, name, callee, node)
+
+
+def _is_variable(machine: Machine, name: str) -> bool:
+    local = machine.frame.names.get(name)
+    return isinstance(local, Place) if local else any(item.kind == "variable" for item in machine.definitions(name))
+
+
+def _indirect(machine: Machine, place: Place, node: Node) -> Place:
+    value = machine.load(place)
+    if isinstance(value, Address) and value.single:
+        value = machine.load(machine.target(value))
+    if isinstance(value, Closure):
+        return functions.call_closure(machine, value, machine.arguments(field(node, "arguments")), node)
+    if isinstance(value, Function):
+        return _named(machine, value.name, field(node, "function"), node)
+    return _method(machine, place, None, node)
+
+
+def _named(machine: Machine, name: str, callee: Node, node: Node) -> Place:
+    given = field(node, "arguments")
+    if routine := routines.find(name, given.named_child_count, machine.program.target):
+        return nowhere(value=sites.visit(machine, routine, node))
+    scope = typenames.qualifier(callee)
+    standard = scope is not None and text(scope) in ("std", "thrust")
+    candidates, home = ([], None) if standard else _candidates(machine, name, callee)
+    if name in library.MODELS and not (home or (any(item.value for item in candidates) and name not in ("min", "max"))):
+        return nowhere(value=library.MODELS[name](machine, machine.arguments(given), node))
+    if not candidates and (kind := typenames.named(machine, callee)):
+        return _construct(machine, kind, given)
+    explicit = typenames.template_arguments(machine, plain_name(callee))
+    if name in ("make_unique", "make_shared") and explicit and isinstance(made := explicit[0], Type):
+        count = machine.number(last(given)) if made.name == "[]" else None
+        return nowhere(value=objects.new(machine, node, made.element, count, given if count is None else None))
+    if _ASSERTION.search(name) and not any(item.value for item in candidates):
+        return _assertion(machine, name, given)
+    args = machine.arguments(given)
+    if candidates:
+        return functions.call(machine, candidates, args, node, home, explicit)
+    if (standard and name not in ("ref", "tie", "exchange")) or library.is_known(name):
+        library.pass_pointers(machine, args)
+    else:
+        _unknown(machine, name, args)
+    return _result(name, node, [arg.value for arg in args])
+
+
+def _candidates(machine: Machine, name: str, callee: Node) -> tuple[list[Definition], Frame | None]:
+    """The functions that a name may mean and, if they are methods, the frame of their class."""
+    found = [item for item in machine.program.find(name) if item.kind == "function" and item.owner != name]
+    if not found and not machine.frame.tables:
+        return [], None
+    frame, scope = machine.frame, typenames.qualifier(callee)
+    kind = typenames.scope_of(machine, callee) if scope else frame.owner
+    if kind and kind.name != name and (own := functions.methods(machine, kind, name)):
+        this = frame.this if kind.name in frame.owners else None
+        if scope is None and this:
+            return _dispatch(machine, this, kind, name)
+        return own, typenames.class_frame(machine, kind, this)
+    if scope:
+        return [item for item in found if not kind and item.may_be_in(bare_name(scope))], None
+    return [item for item in found if item.owner is None], None
+
+
+def _dispatch(machine: Machine, place: Place, kind: Type, name: str) -> tuple[list[Definition], Frame]:
+    """A virtual method is followed only where the object's own class is known."""
+    value = machine.state.read(place)
+    found = functions.methods(machine, kind, name)
+    if any(item.is_virtual for item in found):
+        if isinstance(value, Record) and value.type and value.type.holder:
+            kind, found = value.type, functions.methods(machine, value.type, name)
+        else:
+            found = [item for item in found if not item.value]
+    return found, typenames.class_frame(machine, kind, place._replace(type=kind))
+
+
+def _construct(machine: Machine, kind: Type, given: Node) -> Place:
+    if kind.holder or containers.is_vector(kind) or given.named_child_count != 1:
+        return objects.initialize(machine, Place(Block(None, machine.origin("made here", given)), (), kind), given, "?")
+    return nowhere(kind, expressions.cast(machine, machine.argument(last(given)), kind))
+
+
+def _method(machine: Machine, place: Place, selector: Node | None, node: Node) -> Place:
+    name = bare_name(selector) if selector else "operator()"
+    kind = place.type if place.type and place.type.holder else names.type_of(machine, place)
+    if kind and kind.holder and any(names.is_field(item) for item in kind.holder.members.get(name, ())):
+        return _indirect(machine, names.member(machine, place, name), node)
+    args = machine.arguments(field(node, "arguments"))
+    if found := containers.call(machine, place, name, args, node):
+        return found
+    candidates, home = _dispatch(machine, place, kind, name) if kind else ([], None)
+    if any(item.value for item in candidates):
+        explicit = typenames.template_arguments(machine, plain_name(selector)) if selector else ()
+        return functions.call(machine, candidates, args, node, home, explicit)
+    value = machine.state.read(place)
+    used = node.parent is not None and node.parent.type != "expression_statement"
+    if not (used and _GETTER.search(name)):
+        if candidates:
+            functions.call(machine, candidates, args, node)
+        else:
+            _unknown(machine, name, args, by_reference=True)
+        machine.state.blur(place, surely=not used or isinstance(value, Record))
+    return _result(name, node, [value, *(arg.value for arg in args)])
+
+
+def _assertion(machine: Machine, name: str, given: Node) -> Place:
+    """A status check, or a test after which the program goes on only if it held."""
+    items = given.named_children
+    if items and _STATUS.match(text(items[0])):
+        return machine.locate(items[0])
+    compares = items and items[0].type in ("binary_expression", "unary_expression", "parenthesized_expression")
+    if compares and not re.search(r"false|not|_[a-z]{2}$", name, re.IGNORECASE):
+        test = expressions.condition(machine, items[0])
+        if "assert" in name.lower():
+            machine.state.assume(test)
+        machine.guard(test if "assert" not in name.lower() else None)
+        return nowhere()
+    args = machine.arguments(given)
+    machine.guard(*[arg.value for arg in args])
+    _unknown(machine, name, args)
+    return nowhere()
+
+
+def _unknown(machine: Machine, name: str, args: list[Argument], by_reference: bool = False) -> None:
+    if args and _STATUS.match(text(args[0].node)):
+        return
+    # In C, only a macro can change a variable that is passed by name.
+    functions.pass_blindly(machine, args, by_reference or name.isupper() or not machine.program.is_c)
+    machine.call_unknown()
+    if re.search(r"regist|pin|lock", name, re.IGNORECASE):
+        for arg in args:
+            library.pin(machine, arg.value)
+
+
+def _result(name: str, node: Node, inputs: list[object]) -> Place:
+    """A getter of a size gives the same unknown each time that it is called on the same unknowns."""
+    title = " ".join(text(node)[:80].split())
+    plain = leaves(*inputs) and all(isinstance(value, int | Poly) for value in inputs)
+    if plain and _GETTER.search(name) and "alloc" not in name.lower():
+        return nowhere(value=derived("part", title, name, *inputs))
+    return nowhere(value=unknown(title, "result", leaves(*inputs)))

@@ -1,0 +1,94 @@
+"""C types, with the sizes that they have on 64-bit Linux."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from blaslint.source.algebra.polynomial import Number, derived
+from blaslint.source.reading.definitions import Definition
+from blaslint.source.reading.syntax import SOME_POINTER
+
+POINTER_BYTES = 8
+
+
+class Type(NamedTuple):
+    name: str
+    """`*` for a pointer, `[]` for an array, and otherwise the name behind all aliases."""
+    inner: Type | None = None
+    length: Number | None = None
+    args: tuple[Type | Number | None, ...] = ()
+    """Of a template."""
+    holder: Definition | None = None
+    """The class, where it is visible."""
+
+    @property
+    def size(self) -> Number:
+        if self.name == "*":
+            return POINTER_BYTES
+        if self.inner and self.length is not None:
+            return self.length * self.inner.size
+        return SIZES.get(self.name) or derived("sizeof", f"sizeof({self.name})", self.args, self.holder)
+
+    @property
+    def element(self) -> Type:
+        """What is left when the array dimensions are taken off."""
+        return self.inner.element if self.name == "[]" and self.inner else self
+
+    @property
+    def dtype(self) -> str | None:
+        """None for the types that programs also use for raw bits."""
+        name = self.element.name
+        return name if name in REALS or name == "int32" else None
+
+
+def pointer_to(inner: Type) -> Type:
+    return Type("*", inner)
+
+
+VOID, BYTE, HANDLE, AUTO = Type("void"), Type("int8"), Type("handle"), Type("auto")
+REALS = {
+    "float16": 2, "bfloat16": 2, "float32": 4, "float64": 8, "complex64": 8, "complex128": 16,
+}  # fmt: skip
+INTEGERS = {
+    "bool": 1, "int8": 1, "uint8": 1, "int16": 2, "uint16": 2, "int32": 4, "uint32": 4, "int64": 8, "uint64": 8,
+}  # fmt: skip
+SIZES = {"void": 1, **REALS, **INTEGERS}
+_SPELLINGS = {
+    "void": "void",
+    "auto": "auto",
+    "float16": "half __half",
+    "bfloat16": "nv_bfloat16 __nv_bfloat16",
+    "float32": "float",
+    "float64": "double",
+    "complex64": "cuComplex cuFloatComplex cufftComplex",
+    "complex128": "cuDoubleComplex cufftDoubleComplex",
+    "bool": "bool",
+    "int8": "char int8_t",
+    "uint8": "uint8_t",
+    "int16": "short int16_t",
+    "uint16": "uint16_t",
+    "int32": "int int32_t",
+    "uint32": "uint uint32_t",
+    "int64": "long int64_t ssize_t ptrdiff_t",
+    "uint64": "size_t uint64_t",
+}
+BUILT_IN = {spelling: Type(name) for name, spellings in _SPELLINGS.items() for spelling in spellings.split()} | {
+    "cublasHandle_t": pointer_to(HANDLE),
+    "CUdeviceptr": pointer_to(VOID),
+    SOME_POINTER: pointer_to(VOID),
+}
+COMPLEX = {"float32": Type("complex64"), "float64": Type("complex128")}
+
+
+def sized(words: list[str]) -> Type:
+    """`unsigned long long` and its like."""
+    if "double" in words:
+        return Type("long double")
+    base = next((BUILT_IN[word] for word in ("char", "short", "long") if word in words), BUILT_IN["int"])
+    return Type("u" + base.name) if "unsigned" in words else base
+
+
+def wrapped(value: int, name: str) -> int:
+    """What a variable of an integer type holds once `value` is stored in it."""
+    span = 1 << 8 * INTEGERS[name]
+    return value % span if name[0] == "u" else (value + span // 2) % span - span // 2

@@ -1,0 +1,175 @@
+"""Declarations, initial values and assignment."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from blaslint.source.algebra.operators import truth
+from blaslint.source.algebra.polynomial import Poly, lone, unknown
+from blaslint.source.interpreter import objects, typenames
+from blaslint.source.interpreter.datatypes import AUTO, INTEGERS, REALS, VOID, Type, wrapped
+from blaslint.source.interpreter.machine import STATEMENTS, Argument, Machine, handles
+from blaslint.source.interpreter.values import Address, Block, Origin, Place, Record, Value, Void, nowhere
+from blaslint.source.reading.definitions import CLASSES, index, is_constant, unwrap
+from blaslint.source.reading.syntax import field, text
+
+
+def type_in(machine: Machine, declaration: Node, declarator: Node | None) -> tuple[Type, bool]:
+    return typenames.declared(machine, typenames.resolve(machine, field(declaration, "type")), declarator)
+
+
+@handles(STATEMENTS, "enum_specifier", *CLASSES)
+def _define(machine: Machine, node: Node) -> None:
+    if node.child_by_field_name("body"):
+        machine.frame.tables = (index(machine.frame.unit, [node]), *machine.frame.tables)
+
+
+@handles(STATEMENTS, "type_definition", "alias_declaration")
+def _alias(machine: Machine, node: Node) -> None:
+    machine.execute(field(node, "type"))
+    for declarator in node.children_by_field_name("declarator") or [field(node, "name")]:
+        machine.frame.names[text(unwrap(declarator)[0])] = type_in(machine, node, declarator)[0]
+
+
+@handles(STATEMENTS, "declaration")
+def declare(machine: Machine, node: Node) -> Place:
+    """Gives the last variable."""
+    specifier, place = field(node, "type"), nowhere()
+    machine.execute(specifier)
+    base = typenames.resolve(machine, specifier)
+    head = machine.frame.unit.code[node.start_byte : specifier.start_byte]
+    for declarator in node.children_by_field_name("declarator"):
+        name, function = unwrap(declarator)
+        value = (declarator if declarator.type == "init_declarator" else node).child_by_field_name("value")
+        if name.type != "identifier" or node.has_error:
+            forget_names(machine, name if not node.has_error else declarator)
+            if value:
+                machine.expose(machine.evaluate(value))
+            continue
+        if "extern" in head or (function and not field(function, "parameters").named_child_count):
+            continue
+        if "static" in head or "__" in head:
+            place = static(machine, node, declarator, value if is_constant(node, declarator) else None)
+        elif function:
+            place = _declare_by_call(machine, base, declarator, function)
+        else:
+            place = create(machine, *typenames.declared(machine, base, declarator), name, value)
+            place.block.constant |= not place.path and place.block.born > 0 and _fixed(node, declarator, place)
+        machine.frame.names[text(name)] = place
+    return place
+
+
+def _fixed(declaration: Node, declarator: Node, place: Place) -> bool:
+    """Whether nothing in the variable, or behind it, can change."""
+    kind = place.type
+    simple = kind is not None and kind.element.inner is None and kind.holder is None
+    return simple and b"&" not in (declarator.text or b"") and is_constant(declaration, declarator)
+
+
+def _declare_by_call(machine: Machine, base: Type, declarator: Node, function: Node) -> Place:
+    """`std::vector<float> a(n)`, which the grammar reads as a prototype."""
+    kind, reference = typenames.declared(machine, base, declarator)
+    again = machine.frame.unit.expression(function.start_byte, function.end_byte)
+    if again is None:
+        return nowhere()
+    with machine.scope() as frame:
+        frame.unit, call = again
+        return create(machine, kind, reference, field(call, "function"), field(call, "arguments"))
+
+
+def forget_names(machine: Machine, node: Node) -> None:
+    """For code that could not be read: each name in it may have been changed, tested, or declared anew."""
+    for place in machine.mentioned(node):
+        machine.guard(machine.load(place))
+        machine.state.blur(place, surely=True)
+    for name in machine.words(node):
+        if name in machine.frame.names or any(item.kind == "variable" for item in machine.definitions(name)):
+            machine.frame.names[name] = nowhere(value=unknown(name, "vague"))
+
+
+def create(machine: Machine, kind: Type, reference: bool, name: Node, initializer: Node | None) -> Place:
+    """A local variable."""
+    title = text(name)
+    if initializer is None or initializer.type in ("argument_list", "initializer_list"):
+        if reference and initializer and initializer.named_child_count == 1:
+            return machine.locate(initializer.named_children[0])
+        place = Place(Block(None, machine.origin("declared here", name), machine.stack), (), kind)
+        place = objects.initialize(machine, place, initializer, title)
+        place.block.initial = machine.state.store.pop(place.block, None)
+        return place
+    return bound(machine, kind, reference, title, machine.argument(initializer), "set here")
+
+
+def bound(machine: Machine, kind: Type, reference: bool, name: str, source: Argument, label: str) -> Place:
+    """A variable or parameter that starts from the value of one expression."""
+    given = source.place.type
+    if reference and (given == kind or kind == AUTO or kind.name not in (*INTEGERS, *REALS)):
+        return source.place if given or kind == AUTO else source.place._replace(type=kind)
+    if kind.name == "[]" and not kind.args:
+        kind = Type("*", kind.inner)
+    if kind == AUTO or kind.inner == AUTO:
+        kind = given if given and (given.name != "[]" or given.args) else AUTO
+    origin = Origin(label, machine.spot(source.node), source.place.block.origin if not source.place.path else None)
+    value = stored(machine, source, kind, name)
+    return Place(Block(value, origin, machine.stack), (), None if kind == AUTO else kind)
+
+
+def static(machine: Machine, declaration: Node, declarator: Node, initializer: Node | None) -> Place:
+    """A global, or a static local. Without `initializer` it holds what earlier code left there."""
+    name = unwrap(declarator)[0]
+    kind, reference = type_in(machine, declaration, declarator)
+    if initializer and not reference:
+        place = create(machine, kind, False, name, initializer)
+    else:
+        place = Place(Block(unknown(text(name)), machine.origin("declared here", name), "host"), (), kind)
+    place.block.born, place.block.constant = 0, _fixed(declaration, declarator, place)
+    head = machine.frame.unit.code[declaration.start_byte : name.start_byte]
+    if "__" in head:
+        place.block.memory = "managed" if "__managed__" in head else None
+    if not place.block.constant:
+        machine.exposed[place] = None
+    return place
+
+
+def assign(machine: Machine, place: Place, source: Argument, target: Node) -> None:
+    kind = place.type
+    if kind and kind.name in REALS and place.path and not isinstance(place.path[-1], str | int):
+        # An element of a matrix. Keeping none of these saves repeating the loop that fills it.
+        if isinstance(machine.state.read(whole := Place(place.block, place.path[:-1])), Record):
+            machine.state.write(whole, None)
+        return
+    value = stored(machine, source, kind, text(target))
+    machine.state.write(place, value)
+    if not place.path:
+        place.block.origin = machine.origin("set here", source.node)
+    if place.block.memory is None:
+        machine.expose_later(value)
+
+
+def stored(machine: Machine, source: Argument, kind: Type | None, name: str) -> Value:
+    """What a variable holds once it is given `source`. An unknown takes the variable's name."""
+    value = converted(machine, objects.copied(machine, source, kind), kind)
+    if value is None and not (kind and kind.name in REALS):
+        return unknown(name[:80], sources=machine.unknowns_in(source.node))
+    if (atom := lone(value)) and not atom.args and (atom.name == "?" or atom.op == "result"):
+        atom.name = name[:80]
+    return value
+
+
+def converted(machine: Machine, value: Value, kind: Type | None) -> Value:
+    if kind is None or isinstance(value, Void):
+        return value
+    if kind.inner and kind.name == "*":
+        address = machine.pointer(value, kind.inner)
+        return value if address is None else address.retyped(kind.inner)
+    if kind.name in REALS:
+        return float(value) if isinstance(value, int | float) and abs(value) < 1e300 else None
+    if kind.name == "bool":
+        return truth(value) if isinstance(value, int | Poly) else None
+    if kind.name in INTEGERS:
+        if isinstance(value, float):
+            return int(value) if abs(value) < 2**31 else None
+        if isinstance(value, int) and value != wrapped(value, kind.name):
+            return wrapped(value, kind.name)
+        return value._replace(pointee=VOID) if isinstance(value, Address) else value
+    return value

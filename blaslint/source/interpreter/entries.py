@@ -1,0 +1,111 @@
+"""Where the interpreter starts, so that it comes to each call with as much knowledge as the program gives."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from tree_sitter import Node
+
+from blaslint.source import routines
+from blaslint.source.algebra.polynomial import unknown
+from blaslint.source.interpreter import (
+    calls,  # noqa: F401 (importing registers the handlers)
+    functions,
+    typenames,
+)
+from blaslint.source.interpreter.datatypes import Type
+from blaslint.source.interpreter.machine import Budget, Exhausted, Frame, Machine
+from blaslint.source.interpreter.values import Block
+from blaslint.source.reading.definitions import CLASSES, Definition, Table
+from blaslint.source.reading.files import WORD
+from blaslint.source.reading.preprocessor import closing
+from blaslint.source.reading.program import Program
+from blaslint.source.reading.syntax import Unit
+
+SPARE_STEPS = 5_000
+STEPS_A_CHARACTER = 0.5
+_DEFINITIONS = ("function_definition", "template_declaration", "namespace_definition", "linkage_specification")
+
+
+class Entries:
+    """Each run gives a machine that holds the calls that it came to."""
+
+    def __init__(self, program: Program, unit: Unit, table: Table) -> None:
+        self.program, self.unit = program, unit
+        self.budget = Budget(SPARE_STEPS + int(STEPS_A_CHARACTER * len(unit.code)))
+        defined = [item for items in table.values() for item in items if item.kind == "function" and item.value]
+        self.functions = sorted(
+            (item for item in defined if program.reaches(item, routines.mentioned_in)),
+            key=lambda item: -item.node.start_byte,
+        )
+        """Those that lead to a call, the last first, as callers tend to follow what they call."""
+
+    def runs(self, missed: Callable[[int, int], bool]) -> Iterator[tuple[Machine, bool]]:
+        """With each machine, whether its entry point had been run before. `missed` is asked of a stretch of text."""
+        entered: set[Node] = set()
+        called = {
+            callee for item in self.functions for callee in self.program.callees(item) if callee.name != item.name
+        }
+        if self._is_fragment():
+            yield (machine := self._run(self._fragment)), False
+            entered |= machine.entered
+        for function in sorted(self.functions, key=lambda item: item in called):
+            again = function.node in entered
+            if not again or missed(function.node.start_byte, function.node.end_byte):
+                yield (machine := self._run(partial(_enter, function))), again
+                entered |= machine.entered
+
+    def _run(self, start: Callable[[Machine], object]) -> Machine:
+        machine = Machine(self.program, self.unit, self.budget)
+        try:
+            start(machine)
+        except (Exhausted, RecursionError):
+            machine.sites.clear()  # they may be from a loop whose changes were not all known yet
+        return machine
+
+    def _statements(self) -> list[Node]:
+        return [node for node in self.unit.root.named_children if node.type not in (*_DEFINITIONS, *CLASSES)]
+
+    def _is_fragment(self) -> bool:
+        wrappers = {function.name for function in self.functions}
+        for node in [self.unit.root] if self.unit.root.is_error else self._statements():
+            source = self.unit.code[node.start_byte : node.end_byte]
+            acts = "(" in source and (node.type != "declaration" or "=" in source)
+            if acts and (routines.mentioned_in(source) or wrappers.intersection(WORD.findall(source))):
+                return True
+        return False
+
+    def _fragment(self, machine: Machine) -> None:
+        for node in [self.unit.root] if self.unit.root.is_error else self._statements():
+            machine.execute(node)
+
+    def alone(self, start: int, end: int) -> Machine:
+        """A call that no run came to, from its own text. `start` and `end` bound the routine's name."""
+        code = self.unit.code
+        machine = Machine(Program([], self.program.is_c, self.program.target), self.unit, Budget(SPARE_STEPS))
+        stop = closing(code, end, len(code))
+        if stop and (again := self.unit.expression(start, stop)):
+            machine.frame.unit, call = again
+            with contextlib.suppress(Exhausted, RecursionError):
+                machine.evaluate(call)
+        for site in machine.sites:
+            machine.guard(*site.case.numbers())
+        return machine
+
+
+def _enter(function: Definition, machine: Machine) -> None:
+    frame = Frame(function.unit)
+    if function.owner:
+        holders = machine.program.classes(function.owner)
+        holder = next((item for item in holders if function in item.members.get(function.name, ())), None)
+        kind = Type(function.owner, holder=holder or (holders[0] if len(holders) == 1 else None))
+        frame = typenames.class_frame(machine, kind, machine.lasting(Block(unknown("this[0]")), kind))
+        assert frame.this
+        machine.exposed[frame.this] = None
+    typenames.bind(frame, function.template, ())
+    machine.pristine = function.name == "main"
+    if function.words & {"__global__", "__device__"}:
+        machine.stack = None
+    functions.enter(machine, function, frame, [], function.node)

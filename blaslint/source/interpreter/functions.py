@@ -1,0 +1,255 @@
+"""Calls to the program's own functions, methods and lambdas: followed where possible, and else feared."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from blaslint.source import routines
+from blaslint.source.algebra.polynomial import leaves, unknown
+from blaslint.source.interpreter import declarations, expressions, loops, names, objects, overloads, typenames
+from blaslint.source.interpreter.datatypes import AUTO, Type
+from blaslint.source.interpreter.machine import EXPRESSIONS, STATEMENTS, Argument, Frame, Machine, handles
+from blaslint.source.interpreter.state import merge
+from blaslint.source.interpreter.values import Address, Block, Closure, Place, Record, Value, Void, nowhere
+from blaslint.source.reading.definitions import Definition, parameters, unwrap
+from blaslint.source.reading.syntax import field, has_word, last, text
+
+MAX_CALL_DEPTH = 12
+_EFFECT = re.compile(r"[Aa]lloc|[Ff]ree|PointerMode|Register|\bnew\b|\bdelete\b|exit|abort|\bthrow\b")
+_LOOP = re.compile(r"\b(?:for|while)\s*\((?!\s*0)")
+_VARIABLES = ("identifier", "field_expression", "subscript_expression", "pointer_expression", "qualified_identifier")
+
+
+def methods(machine: Machine, kind: Type, name: str) -> list[Definition]:
+    """Those of the nearest class that has any."""
+    found = [item for item in machine.program.find(name) if item.kind == "function"]
+    frame = typenames.class_frame(machine, kind)
+    found += [
+        item for table in frame.tables for item in table.get(name, ()) if item.kind == "function" and item not in found
+    ]
+    for owner, table in zip(frame.owners, frame.tables or [{}], strict=True):
+        inside = table.get(name, ())
+        own = [item for item in found if item.owner == owner and (item in inside or not table or not item.is_in_class)]
+        if own:
+            return own
+    return []
+
+
+def call(
+    machine: Machine,
+    candidates: Sequence[Definition],
+    args: list[Argument],
+    node: Node,
+    home: Frame | None = None,
+    explicit: typenames.TemplateArgs = (),
+) -> Place:
+    """`home` is the frame of a method's class."""
+    chosen = overloads.choose(machine, candidates, args, home, explicit)
+    if chosen and _worth_following(machine, chosen[0], home) and _may_enter(machine, chosen[0].node):
+        return enter(machine, *chosen, args, node)
+    if not chosen or _worth_following(machine, chosen[0], home):
+        machine.call_unknown()
+    for position, arg in enumerate(args):
+        _pass(machine, arg, [item.params[position] for item in candidates if position < len(item.params)])
+    if home and home.this and not all(has_word(item.signature, "const") for item in candidates):
+        machine.state.blur(home.this, surely=True)
+    return nowhere(value=unknown("?", "result", leaves(*[arg.value for arg in args])))
+
+
+def _may_enter(machine: Machine, function: Node) -> bool:
+    callers = machine.frame.callers
+    return machine.budget.steps > 0 and len(callers) < MAX_CALL_DEPTH and all(node != function for node, _ in callers)
+
+
+def _has_effect(source: str) -> bool:
+    return bool(_EFFECT.search(source)) or routines.mentioned_in(source)
+
+
+def _worth_following(machine: Machine, function: Definition, home: Frame | None) -> bool:
+    """Not so a function that only loops over the matrices that it is given, to fill, print or compare them."""
+    program = machine.program
+    if (
+        home
+        or not _LOOP.search(function.source)
+        or re.search(r"&|\*\s*[*\w]*\s*[*\[]|\bint\s*\*", text(function.signature))
+    ):
+        return True
+    returns = text(field(function.node, "type"))
+    if returns not in ("void", "float", "double", "bool") or program.reaches(function, routines.mentioned_in):
+        return True
+    return program.reaches(function, _EFFECT.search) or program.reaches(function, program.uses_globals)
+
+
+def _pass(machine: Machine, arg: Argument, declared: list[Node]) -> None:
+    """To a function of which only the prototypes are used."""
+    spellings = [text(parameter).partition("=")[0] for parameter in declared]
+    if not spellings or any("&" in spelling and "const" not in spelling.rpartition("*")[2] for spelling in spellings):
+        machine.state.blur(arg.place, surely=bool(spellings))
+    if not spellings or not all(spelling.startswith("const") and spelling.count("*") == 1 for spelling in spellings):
+        _hand_over(machine, arg.value)
+
+
+def pass_blindly(machine: Machine, args: list[Argument], by_reference: bool) -> None:
+    """To a function whose prototype is not visible."""
+    for arg in args:
+        if arg.node.type in _VARIABLES and (by_reference or arg.value == 0):
+            machine.state.blur(arg.place)
+        _hand_over(machine, arg.value)
+
+
+def _hand_over(machine: Machine, value: Value) -> None:
+    if isinstance(value, Closure):
+        loops.repeat_unknown(machine, lambda: call_closure(machine, value, [], value.node))
+    else:
+        machine.expose(value)
+
+
+def construct(
+    machine: Machine, place: Place, constructors: list[Definition], args: list[Argument], node: Node | None
+) -> None:
+    assert place.type
+    if constructors:
+        home = typenames.class_frame(machine, place.type, place)
+        call(machine, constructors, args, args[0].node if args else node or constructors[0].declarator, home)
+    else:
+        pass_blindly(machine, args, by_reference=True)
+        machine.state.blur(place, surely=True)
+
+
+def as_pointer(machine: Machine, source: Argument) -> Value:
+    """An object's conversion operator gives the pointer."""
+    kind = names.type_of(machine, source.place)
+    if not (kind and kind.holder) and not isinstance(source.value, Record):
+        return source.value
+    found = methods(machine, kind, "operator") if kind else []
+    if kind and found:
+        this = typenames.class_frame(machine, kind, source.place)
+        return machine.load(call(machine, found[:1], [], source.node, this))
+    machine.state.release(source.value)
+    return None
+
+
+def enter(machine: Machine, function: Definition, frame: Frame, args: list[Argument], node: Node) -> Place:
+    """Runs a function. Parameters beyond `args` take their defaults or, at an entry point (`node` is it), unknowns."""
+    assert function.value
+    frame.unit = function.unit
+    with machine.within(frame):
+        base = (
+            typenames.resolve(machine, field(function.node, "type"))
+            if function.node.child_by_field_name("type")
+            else AUTO
+        )
+        returns = typenames.declared(machine, base, function.declarator)
+    return _run(machine, frame, function.node, function.params, args, node, returns, function)
+
+
+def call_closure(machine: Machine, closure: Closure, args: list[Argument], node: Node) -> Place:
+    if not _may_enter(machine, closure.node):
+        for place in closure.frame.names.values():
+            if isinstance(place, Place):
+                machine.state.blur(place, surely=True)
+        pass_blindly(machine, args, by_reference=True)
+        return nowhere()
+    params = parameters(field(closure.node, "declarator"))
+    return _run(machine, closure.frame.nested(), closure.node, params, args, node, (AUTO, False), None)
+
+
+def _run(
+    machine: Machine,
+    frame: Frame,
+    definition: Node,
+    params: list[Node],
+    args: list[Argument],
+    node: Node,
+    returns: tuple[Type, bool],
+    function: Definition | None,
+) -> Place:
+    frame.callers = (*machine.frame.callers, (definition, None if node == definition else machine.spot(node)))
+    machine.entered.add(definition)
+    if node != definition and not any(spot for _, spot in machine.frame.callers):
+        machine.entry_facts = machine.state.facts
+    frame.returns, frame.breaks, frame.continues = [], [], []
+    frame.result = nowhere(None if returns[0] == AUTO else returns[0], Void.BLANK)
+    frame.returns_reference = returns[1]
+    for position, parameter in enumerate(params):
+        _bind(machine, frame, parameter, args[position] if position < len(args) else None, node != definition)
+    for arg in args[len(params) - any("..." in text(parameter) for parameter in params[-1:]) :]:
+        pass_blindly(machine, [arg], by_reference=True)
+    with machine.within(frame):
+        if function:
+            objects.run_initializers(machine, function)
+        machine.execute(field(definition, "body"))
+    machine.state = merge([*frame.returns, machine.state])
+    value = machine.state.store.pop(frame.result.block, None)
+    if frame.returns_reference:
+        return (
+            machine.target(value)._replace(type=frame.result.type or value.pointee)
+            if isinstance(value, Address)
+            else nowhere()
+        )
+    return nowhere(frame.result.type, value)
+
+
+def _bind(machine: Machine, frame: Frame, parameter: Node, arg: Argument | None, called: bool) -> None:
+    declarator = parameter.child_by_field_name("declarator")
+    if declarator is None:
+        return
+    name, default = unwrap(declarator)[0], parameter.child_by_field_name("default_value")
+    with machine.within(frame):
+        kind, reference = declarations.type_in(machine, parameter, declarator)
+        if arg is None and default and called:
+            frame.names[text(name)] = declarations.create(machine, kind, False, name, default)
+            return
+        origin = machine.origin("a parameter", name)
+    if arg is None or "variadic" in parameter.type or parameter.has_error:
+        kind = Type("*", kind.inner) if kind.name == "[]" and not kind.args else kind
+        value = unknown(text(name), "vague" if called else "symbol")
+        block = Block(declarations.converted(machine, value, kind), origin, None if reference else machine.stack)
+        frame.names[text(name)] = Place(block, (), None if kind == AUTO else kind)
+    else:
+        frame.names[text(name)] = declarations.bound(machine, kind, reference, text(name), arg, "passed here")
+
+
+@handles(STATEMENTS, "return_statement")
+def _return(machine: Machine, node: Node) -> None:
+    frame = machine.frame
+    if node.named_child_count:
+        value: Value
+        if last(node).type == "initializer_list":
+            value = machine.load(objects.initialize(machine, nowhere(frame.result.type), last(node), "?"))
+        elif frame.returns_reference:
+            value = expressions.address_of(machine, machine.locate(last(node)))
+        else:
+            source = machine.argument(last(node))
+            value = declarations.converted(machine, source.value, frame.result.type)
+        machine.state.write(frame.result, value)
+    frame.returns.append(machine.state.copy())
+    machine.state.alive = False
+
+
+@handles(EXPRESSIONS, "lambda_expression")
+def _lambda(machine: Machine, node: Node) -> Value:
+    frame, captures = machine.frame.nested(), field(node, "captures")
+    listed = [capture.strip() for capture in text(captures)[1:-1].split(",")]
+    for name in machine.words(node):
+        place = frame.names.get(name)
+        if isinstance(place, Place) and (name in listed or ("=" in listed and f"&{name}" not in listed)):
+            frame.names[name] = Place(
+                Block(machine.state.read(place), place.block.origin, place.block.memory), (), place.type
+            )
+    for capture in captures.named_children:
+        if capture.type == "lambda_capture_initializer":
+            variable, reference = field(capture, "left"), capture.children[0].type == "&"
+            frame.names[text(variable)] = declarations.create(machine, AUTO, reference, variable, last(capture))
+    return Closure(node, frame)
+
+
+@handles(STATEMENTS, "function_definition")
+def _block_macro(machine: Machine, node: Node) -> None:
+    """`FOR_EACH(i, n) { ... }`, with a macro that is not visible."""
+    with machine.scope():
+        declarations.forget_names(machine, field(node, "declarator"))
+        _hand_over(machine, Closure(node, machine.frame.nested()))

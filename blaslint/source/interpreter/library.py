@@ -1,0 +1,191 @@
+"""What the C, C++ and CUDA libraries do to memory and handles."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import partial
+from math import prod
+
+from tree_sitter import Node
+
+from blaslint.engine.call import Memory
+from blaslint.source.algebra.polynomial import Number, Poly, at_least, choice, unknown
+from blaslint.source.interpreter import functions, objects, tables
+from blaslint.source.interpreter.datatypes import HANDLE, VOID
+from blaslint.source.interpreter.machine import Argument, Machine
+from blaslint.source.interpreter.values import Address, Block, Closure, Place, Value, Void
+
+Model = Callable[[Machine, list[Argument], Node], Value]
+SUCCESS = 0
+PRINTERS = frozenset(("printf", "fprintf", "puts", "fputs", "putchar", "perror", "fflush"))
+_KNOWN = re.compile(
+    r"(?:cu(?:da|blas|rand|solver|sparse|dnn|fft|tensor)|nccl|nvtx|sdk)[A-Z]|cu[A-Z]|make_\w*(?:Complex|\d)$|__|omp_"
+    r"|(?:f?abs|sqrt|pow|exp|log|log2|sin|cos|floor|ceil|round|fmax|fmin)f?$|s?rand$|drand48$|ato[ilf]$|str|mem|"
+    r"(?:f|s|sn)?(?:scanf|printf)$|f(?:open|close|read|write)$|clock|time$|gettimeofday$|getchar$|getenv$|dim3$"
+)
+
+
+def is_known(name: str) -> bool:
+    """Whether it is a library's function: one that writes only through its pointers, and keeps none of them."""
+    return _KNOWN.match(name) is not None
+
+
+def pass_pointers(machine: Machine, args: list[Argument]) -> None:
+    for arg in args:
+        value = arg.value
+        if isinstance(value, Closure):
+            functions.pass_blindly(machine, [arg], by_reference=False)
+        elif (
+            isinstance(value, Address)
+            and value.single
+            and isinstance(machine.load(place := machine.target(value)), int)
+        ):
+            machine.state.write(place, unknown("?"))
+        elif not (isinstance(value, Address) and value.pointee == HANDLE):
+            machine.state.release(value)
+
+
+def pin(machine: Machine, value: Value) -> None:
+    if isinstance(value, Address) and value.block.origin:
+        machine.pinned.add(value.block.origin.spot)
+
+
+def _product(args: list[Argument], positions: tuple[int, ...]) -> Number | None:
+    factors = [arg.value for position, arg in enumerate(args) if position in positions]
+    numbers = [factor for factor in factors if isinstance(factor, int | Poly)]
+    return prod(numbers) if positions and len(numbers) == len(positions) else None
+
+
+def _allocate(memory: Memory, size: tuple[int, ...], machine: Machine, args: list[Argument], node: Node) -> Address:
+    block = Block(Void.BLANK, machine.origin("allocated here", node), machine.stack and memory)
+    return Address(block, pointee=VOID, bytes=_product(args, size))
+
+
+def _store(machine: Machine, out: Argument, address: Address) -> None:
+    machine.state.write(machine.target(machine.pointer(out.value)), address)
+
+
+def _allocate_into(
+    memory: Memory, out: int, size: tuple[int, ...], machine: Machine, args: list[Argument], node: Node
+) -> Value:
+    pass_pointers(machine, [arg for position, arg in enumerate(args) if position != out])
+    for arg in args[out : out + 1]:
+        _store(machine, arg, _allocate(memory, size, machine, args, node))
+    return SUCCESS
+
+
+def _reallocate(machine: Machine, args: list[Argument], node: Node) -> Value:
+    address = _allocate("host", (1,), machine, args, node)
+    address.block.initial = None
+    return address
+
+
+def _free(machine: Machine, args: list[Argument], node: Node) -> Value:
+    for arg in args[:1]:
+        objects.free(machine, arg.value, node)
+    return SUCCESS
+
+
+def _copy(machine: Machine, args: list[Argument], node: Node) -> Value:
+    if len(args) >= 3:
+        target, source = (functions.as_pointer(machine, arg) for arg in args[:2])
+        tables.copy(machine, target, source, _product(args, (2,)), node)
+    return SUCCESS
+
+
+def _register(machine: Machine, args: list[Argument], _: Node) -> Value:
+    for arg in args[:1]:
+        pin(machine, arg.value)
+    return SUCCESS
+
+
+def _create_handle(machine: Machine, args: list[Argument], node: Node) -> Value:
+    for arg in args[:1]:
+        block = Block(0, machine.origin("the handle starts in host pointer mode", node))
+        machine.handles[Place(block)] = None
+        _store(machine, arg, Address(block, pointee=HANDLE, single=True))
+    return SUCCESS
+
+
+def mode_of(machine: Machine, handle: Argument) -> Place | None:
+    address = machine.pointer(functions.as_pointer(machine, handle), HANDLE)
+    return address and Place(address.block)
+
+
+def _set_pointer_mode(machine: Machine, args: list[Argument], node: Node) -> Value:
+    if len(args) == 2:
+        place = mode_of(machine, args[0])
+        if place is None or place.block.born == 0:
+            # It may be another name for any handle.
+            for other in machine.handles:
+                machine.state.blur(other)
+        if place:
+            machine.handles[place] = None
+            machine.state.write(place, args[1].value)
+            place.block.origin = machine.origin("the pointer mode is set here", node)
+    return SUCCESS
+
+
+def _get_pointer_mode(machine: Machine, args: list[Argument], _: Node) -> Value:
+    if len(args) == 2:
+        place = mode_of(machine, args[0])
+        machine.state.write(machine.target(machine.pointer(args[1].value)), place and machine.state.read(place))
+    return SUCCESS
+
+
+def _extreme(largest: bool, _: Machine, args: list[Argument], __: Node) -> Value:
+    values = [arg.value for arg in args]
+    if len(values) != 2 or not isinstance(values[0], int | Poly) or not isinstance(values[1], int | Poly):
+        return None
+    return choice(at_least(values[0], values[1]), *(values if largest else values[::-1]))  # type: ignore[arg-type]
+
+
+def _absolute(_: Machine, args: list[Argument], __: Node) -> Value:
+    value = args[0].value if args else None
+    return choice(at_least(value, 0), value, -value) if isinstance(value, int | Poly) else None
+
+
+def _swap(machine: Machine, args: list[Argument], _: Node) -> Value:
+    values = [machine.state.read(arg.place) for arg in args]
+    for arg, value in zip(args, reversed(values), strict=True):
+        machine.state.write(arg.place, value)
+    return None
+
+
+def _first(_: Machine, args: list[Argument], __: Node) -> Value:
+    return args[0].value if args else None
+
+
+def _stop(machine: Machine, _: list[Argument], __: Node) -> Value:
+    machine.state.alive = False
+    return None
+
+
+_MODELS: dict[str, Model] = {
+    "cudaMalloc cudaMallocAsync cudaMallocFromPoolAsync cuMemAlloc cuMemAlloc_v2 cuMemAllocAsync":
+        partial(_allocate_into, "device", 0, (1,)),
+    "cudaMallocPitch cuMemAllocPitch": partial(_allocate_into, "device", 0, ()),
+    "cublasAlloc": partial(_allocate_into, "device", 2, (0, 1)),
+    "cudaMallocManaged cuMemAllocManaged": partial(_allocate_into, "managed", 0, (1,)),
+    "cudaMallocHost cudaHostAlloc cuMemAllocHost cuMemHostAlloc": partial(_allocate_into, "pinned", 0, (1,)),
+    "posix_memalign": partial(_allocate_into, "host", 0, (2,)),
+    "malloc alloca _mm_malloc _aligned_malloc mkl_malloc": partial(_allocate, "host", (0,)),
+    "calloc mkl_calloc": partial(_allocate, "host", (0, 1)),
+    "aligned_alloc memalign": partial(_allocate, "host", (1,)),
+    "realloc": _reallocate,
+    "free _mm_free _aligned_free mkl_free cudaFree cudaFreeAsync cudaFreeHost cublasFree cuMemFree cuMemFree_v2 "
+    "cuMemFreeAsync cuMemFreeHost": _free,
+    "memcpy cudaMemcpy cudaMemcpyAsync cuMemcpyHtoD cuMemcpyHtoDAsync": _copy,
+    "cudaHostRegister cuMemHostRegister": _register,
+    "cublasCreate cublasCreate_v2": _create_handle,
+    "cublasSetPointerMode cublasSetPointerMode_v2": _set_pointer_mode,
+    "cublasGetPointerMode cublasGetPointerMode_v2": _get_pointer_mode,
+    "max MAX": partial(_extreme, True),
+    "min MIN": partial(_extreme, False),
+    "abs labs llabs": _absolute,
+    "swap": _swap,
+    "move forward raw_pointer_cast device_pointer_cast __float2half __float2bfloat16 __builtin_expect": _first,
+    "exit _exit _Exit quick_exit abort terminate __builtin_unreachable __builtin_trap": _stop,
+}  # fmt: skip
+MODELS = {name: model for names, model in _MODELS.items() for name in names.split()}

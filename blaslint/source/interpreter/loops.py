@@ -1,0 +1,224 @@
+"""Loops. The body runs once for all iterations, with everything that it changes made unknown first."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from blaslint.source.algebra.polynomial import Atom, Number, Poly, at_least, clock, leaves, literal, lone, of, unknown
+from blaslint.source.interpreter import containers, declarations, expressions, statements
+from blaslint.source.interpreter.machine import STATEMENTS, Argument, Counter, Machine, handles
+from blaslint.source.interpreter.state import State, differences, join, merge
+from blaslint.source.interpreter.values import Address, Place, Void, nowhere
+from blaslint.source.reading.definitions import unwrap
+from blaslint.source.reading.syntax import field, text
+
+_EARLY_EXIT = re.compile(r"\b(?:break|goto|return)\b")
+
+
+def repeat(machine: Machine, iteration: Callable[[], object]) -> tuple[State, list[State]]:
+    """Runs `iteration` until it changes nothing new. Gives the state before any iteration, and those at `break`."""
+    entry, began, widened = machine.state, next(clock), set()
+    sites, returns = len(machine.sites), len(machine.frame.returns)
+    while True:
+        machine.state = entry.copy()
+        machine.spend(1 + len(entry.store) // 16)
+        with machine.scope() as frame:
+            frame.breaks, frame.continues = [], []
+            iteration()
+        changed = [
+            place for place in _changes(machine, entry, began, len(machine.sites) > sites) if place not in widened
+        ]
+        if not changed:
+            return entry, frame.breaks
+        widened.update(changed)
+        lost: list[Address] = []
+        for place in changed:
+            old, new = entry.read(place), machine.state.read(place)
+            entry.write(place, unknown("?", "vague") if old is Void.BLANK else join(None, old, new, lost))
+        for address in lost:
+            entry.release(address)
+        del machine.sites[sites:], machine.frame.returns[returns:]
+
+
+def _changes(machine: Machine, entry: State, began: int, has_calls: bool) -> list[Place]:
+    """Writing to blank memory is no change, unless a call in the next iteration could see it."""
+    end = machine.state
+    blocks = [block for block in end.store if block.born < began] if end.alive else []
+    places = [Place(block, path) for block in blocks for path in differences(entry.content(block), end.store[block])]
+    return [place for place in places if has_calls or entry.read(place) is not Void.BLANK]
+
+
+def repeat_unknown(machine: Machine, iteration: Callable[[], object]) -> None:
+    """For a callback, which may run any number of times, or never."""
+    entry, _ = repeat(machine, iteration)
+    for block, value in machine.state.store.items():
+        if entry.content(block) is Void.BLANK:
+            entry.store[block] = value
+    machine.state = entry
+
+
+def _loop(
+    machine: Machine, test: Node | None, body: Node, after: Callable[[], object], start: Callable[[Number], object]
+) -> None:
+    """The code after a loop is read as if the loop ran at least once."""
+    holds: Number = 1
+
+    def iteration() -> None:
+        nonlocal holds
+        holds = expressions.condition(machine, statements.tested(machine, test)) if test else 1
+        machine.state.assume(holds)
+        start(holds)
+        machine.execute(body)
+        machine.state = merge([*machine.frame.continues, machine.state])
+        after()
+
+    entry, breaks = repeat(machine, iteration)
+    endless = test is not None and holds == 1
+    end = merge([*breaks, *([] if endless else [machine.state])])
+    if end.alive:
+        machine.guard(*[fact for fact in end.facts if fact not in entry.facts and not leaves(fact) <= leaves(holds)])
+        end.facts = entry.facts
+    elif not endless:
+        end = entry
+        end.assume(1 - holds)
+    machine.state = end
+
+
+@handles(STATEMENTS, "while_statement")
+def _while(machine: Machine, node: Node) -> None:
+    _loop(machine, field(node, "condition"), field(node, "body"), lambda: None, lambda _: None)
+
+
+@handles(STATEMENTS, "do_statement")
+def _do(machine: Machine, node: Node) -> None:
+    test, body = field(node, "condition"), field(node, "body")
+    if text(test).strip("() ") not in ("0", "false"):
+        _loop(machine, None, body, lambda: machine.evaluate(test), lambda _: None)
+        return
+    with machine.scope() as frame:
+        frame.breaks = frame.continues = []
+        machine.execute(body)
+    machine.state = merge([*frame.breaks, machine.state])
+
+
+@handles(STATEMENTS, "for_statement")
+def _for(machine: Machine, node: Node) -> None:
+    test, update, body = node.child_by_field_name("condition"), field(node, "update"), field(node, "body")
+    with machine.scope():
+        start = field(node, "initializer")
+        (machine.execute if start.type == "declaration" else machine.evaluate)(start)
+        if (
+            test
+            and b"(" not in (test.text or b"")
+            and b"--" not in (test.text or b"")
+            and expressions.condition(machine, test) == 0
+        ):
+            return
+        counter = _Counter.of(machine, update, ends_early=bool(_EARLY_EXIT.search(text(body))))
+        if counter is None:
+            _loop(machine, test, body, lambda: machine.evaluate(update), lambda _: None)
+            return
+        depth, facts = len(machine.counters), machine.state.facts
+        counter.begin()
+        _loop(machine, test, body, counter.advance, lambda holds: counter.enter(holds, depth))
+        del machine.counters[depth:]
+        machine.state.facts = tuple(
+            fact for fact in machine.state.facts if fact in facts or counter.atom not in leaves(fact)
+        )
+        machine.state.write(counter.place, unknown(counter.atom.name, "vague"))
+
+
+class _Counter:
+    """An integer that the header of a `for` moves in one direction."""
+
+    def __init__(
+        self, machine: Machine, update: Node, place: Place, first: Number, step: Number | None, name: str
+    ) -> None:
+        self.machine, self.update, self.place, self.first, self.step = machine, update, place, first, step
+        self.atom = Atom("symbol", name)
+        self.rising = True
+        self.ends_early = self.disturbed = False
+
+    @classmethod
+    def of(cls, machine: Machine, update: Node, ends_early: bool) -> _Counter | None:
+        move = field(update, "left") if update.type == "comma_expression" else update
+        target = field(move, "argument" if move.type == "update_expression" else "left")
+        sign = field(move, "operator").type
+        if target.type != "identifier" or sign not in ("++", "--", "+=", "-=", "*=", "<<="):
+            return None
+        first = machine.load(place := machine.locate(target))
+        if not isinstance(first, int | Poly):
+            return None
+        step = 1 if sign in ("++", "--") else machine.number(field(move, "right")) if sign in ("+=", "-=") else None
+        counter = cls(machine, update, place, first, step, text(target))
+        counter.rising = (sign[0] != "-") != (isinstance(step, int) and step < 0)
+        counter.ends_early = ends_early
+        return counter
+
+    def begin(self) -> None:
+        self.machine.state.write(self.place, of(self.atom))
+        self.machine.state.assume(self._started())
+
+    def _started(self) -> Number:
+        return at_least(of(self.atom), self.first) if self.rising else at_least(self.first, of(self.atom))
+
+    def enter(self, holds: Number, depth: int) -> None:
+        self.atom.span = None
+        values = [] if self.disturbed else [self.first]
+        if not self.disturbed and (final := self._final(holds)) is not None:
+            values += [] if self.ends_early else [final]
+            if self.step == 1 and not self.ends_early:
+                self.atom.span = (self.first, final) if self.rising else (final, self.first)
+        self.machine.counters[depth:] = [Counter(self.atom, values, (holds, self._started()))]
+
+    def _final(self, holds: Number) -> Number | None:
+        """The last value, where the test is a plain bound that the loop leaves alone."""
+        test = literal(holds)
+        if test is None or test[0].op != ">=" or not isinstance(self.step, int) or self.step < 1:
+            return None
+        room = test[0].args[0] if test[1] else -test[0].args[0] - 1
+        direction = 1 if self.rising else -1
+        bound = room * direction + of(self.atom)
+        if any(atom is self.atom or atom.op == "vague" for atom in leaves(bound)):
+            return None
+        distance = (bound - self.first) * direction
+        if self.step == 1:
+            return bound
+        return self.first + direction * (distance - distance % self.step) if isinstance(distance, int) else None
+
+    def advance(self) -> None:
+        state = self.machine.state
+        if state.alive:
+            self.disturbed |= lone(state.read(self.place)) is not self.atom
+            if self.update.type == "comma_expression":
+                self.machine.evaluate(field(self.update, "right"))
+
+
+@handles(STATEMENTS, "for_range_loop")
+def _for_each(machine: Machine, node: Node) -> None:
+    declarator, source = field(node, "declarator"), machine.argument(field(node, "right"))
+    name = unwrap(declarator)[0]
+    address = containers.data(machine, source.place) or source.value
+    kind, reference = declarations.type_in(machine, node, declarator)
+    if not isinstance(address, Address):
+        machine.state.blur(source.place)
+    else:
+        machine.state.release(machine.state.read(Place(address.block, address.path)))
+
+    def start(_: Number) -> None:
+        declarations.forget_names(machine, name)
+        place = machine.target(address, unknown("?")) if isinstance(address, Address) else nowhere()
+        item = Argument(name, place, machine.load(place))
+        machine.frame.names[text(name)] = declarations.bound(
+            machine,
+            kind,
+            (reference and item.value is not None) or (reference and isinstance(address, Address)),
+            text(name),
+            item,
+            "set here",
+        )
+
+    _loop(machine, None, field(node, "body"), lambda: None, start)

@@ -1,0 +1,124 @@
+"""What a name refers to: a local, a member, a global, an enumerator, or something declared out of sight."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from blaslint.source import routines
+from blaslint.source.algebra.polynomial import unknown
+from blaslint.source.interpreter import declarations, typenames
+from blaslint.source.interpreter.datatypes import Type
+from blaslint.source.interpreter.machine import PLACES, Machine, handles
+from blaslint.source.interpreter.values import Block, Function, Place, Record, Value, nowhere
+from blaslint.source.reading.definitions import Definition
+from blaslint.source.reading.syntax import bare_name, field, has_word, plain_name, text
+
+
+@handles(PLACES, "identifier", "type_identifier")
+def _identifier(machine: Machine, node: Node) -> Place:
+    return lookup(machine, text(node))
+
+
+def lookup(machine: Machine, name: str) -> Place:
+    frame = machine.frame
+    if local := frame.names.get(name):
+        return local if isinstance(local, Place) else nowhere()
+    if found := machine.definitions(name):
+        if frame.this and any(is_field(item) for item in found):
+            return member(machine, frame.this, name)
+        return _defined(machine, name, found)
+    if (value := routines.constants().get(name)) is not None:
+        return nowhere(value=value)
+    if routines.is_routine(name):
+        return nowhere(value=Function(name))
+    return frame.this.child(name, None) if frame.this and frame.open_class else _undeclared(machine, name)
+
+
+@handles(PLACES, "qualified_identifier", "template_function")
+def _qualified(machine: Machine, node: Node) -> Place:
+    plain, scope = plain_name(node), typenames.qualifier(node)
+    name = bare_name(plain)
+    test = scope if scope and name == "value" else plain
+    if bare_name(test) in ("is_same", "is_same_v"):
+        return nowhere(value=_same(machine, typenames.template_arguments(machine, test), text(node)))
+    if plain.type != "identifier":
+        return _undeclared(machine, text(node))
+    if holder := typenames.scope_of(machine, node):
+        with machine.within(frame := typenames.class_frame(machine, holder)):
+            if any(name in table for table in frame.tables):
+                return _defined(machine, name, machine.definitions(name))
+        return _undeclared(machine, text(node))
+    found = [item for item in machine.program.find(name) if scope is None or item.may_be_in(bare_name(scope))]
+    return _defined(machine, name, found) if found else _undeclared(machine, text(node))
+
+
+def _same(machine: Machine, args: typenames.TemplateArgs, spelling: str) -> Value:
+    if len(args) == 2 and all(isinstance(arg, Type) and isinstance(arg.size, int) for arg in args):
+        return int(args[0] == args[1])
+    return machine.load(_undeclared(machine, spelling))
+
+
+def is_field(definition: Definition) -> bool:
+    node = definition.node
+    return definition.kind == "variable" and node.type == "field_declaration" and not has_word(node, "static")
+
+
+def type_of(machine: Machine, place: Place) -> Type | None:
+    """An object's own type where it is known, and else the declared one."""
+    value = machine.state.read(place)
+    return value.type if isinstance(value, Record) and value.type else place.type
+
+
+def member(machine: Machine, owner: Place, name: str) -> Place:
+    kind = owner.type if owner.type and owner.type.holder else type_of(machine, owner)
+    if kind is None or kind.holder is None:
+        return owner.child(name, None)
+    if kind.holder.node.type == "union_specifier":
+        return nowhere()
+    with machine.within(frame := typenames.class_frame(machine, kind)):
+        found = next((table[name] for table in frame.tables if name in table), [])
+        if not found:
+            return owner.child(name, None)
+        if not is_field(found[0]):
+            return _defined(machine, name, found)
+        return owner.child(name, declarations.type_in(machine, found[0].node, found[0].declarator)[0])
+
+
+def _undeclared(machine: Machine, name: str) -> Place:
+    if name not in machine.outside:
+        machine.outside[name] = place = machine.lasting(Block(unknown(name[:80]), constant=name.isupper()))
+        machine.exposed[place] = None
+    return machine.outside[name]
+
+
+def _defined(machine: Machine, name: str, found: list[Definition]) -> Place:
+    values = [item for item in found if item.kind in ("variable", "enumerator") and not item.template]
+    given = {item.source: item for item in values if item.value or item.kind == "enumerator"}
+    if not values:
+        return nowhere(value=Function(name) if found[0].kind == "function" else None)
+    if len(given) > 1 or is_field(values[0]):
+        return _undeclared(machine, name)
+    definition = next(iter(given.values()), values[-1])
+    key = (
+        definition,
+        tuple(kind for kind in machine.frame.names.values() if definition.owner and isinstance(kind, Type)),
+    )
+    if key not in machine.outside:
+        machine.outside[key] = nowhere()  # for an initializer that names its own variable
+        with machine.within(typenames.home_frame(machine, definition)):
+            make = _enumerator if definition.kind == "enumerator" else _global
+            machine.outside[key] = make(machine, definition)
+    return machine.outside[key]
+
+
+def _enumerator(machine: Machine, definition: Definition) -> Place:
+    items = field(definition.node, "body").named_children
+    earlier = items[items.index(definition.declarator) :: -1]
+    steps = next((steps for steps, item in enumerate(earlier) if item.child_by_field_name("value")), None)
+    value = len(earlier) - 1 if steps is None else machine.number(field(earlier[steps], "value")) + steps
+    return machine.lasting(Block(value, machine.origin("defined here", definition.declarator), constant=True))
+
+
+def _global(machine: Machine, definition: Definition) -> Place:
+    trusted = definition.is_constant or machine.pristine
+    return declarations.static(machine, definition.node, definition.declarator, definition.value if trusted else None)

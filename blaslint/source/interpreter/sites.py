@@ -1,0 +1,195 @@
+"""One visit to a BLAS call: its arguments as the interpreter knows them, and where they came from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tree_sitter import Node
+
+from blaslint.catalog import enums
+from blaslint.catalog.model import Param, Routine
+from blaslint.engine.call import Pointer
+from blaslint.source.algebra.polynomial import Number, Poly, unknown
+from blaslint.source.interpreter import functions, library, tables
+from blaslint.source.interpreter.machine import Argument, Counter, Machine
+from blaslint.source.interpreter.tables import Filling
+from blaslint.source.interpreter.values import Address, Origin, Place, Record, Value, Void
+from blaslint.source.reading.syntax import Spot, field, plain_name, text
+
+MAX_GROUPS = 16
+_COMPUTE_TYPES = {"R_16F": "16F", "R_32F": "32F", "C_32F": "32F", "R_64F": "64F", "C_64F": "64F", "R_32I": "32I"}
+"""C++ has overloads that take a data type for the compute type."""
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """A call as the engine takes it, but with polynomials among its numbers."""
+
+    routine: Routine
+    args: Mapping[str, Any]
+    mode: Number | None
+    fillings: Mapping[str, Filling]
+    facts: tuple[Number, ...]
+
+    def map(self, change: Callable[[Poly], Any]) -> Case:
+        def visit(value: Any) -> Any:
+            if isinstance(value, Poly):
+                return change(value)
+            if isinstance(value, Pointer | Filling):
+                return type(value)(*map(visit, value))
+            return [visit(item) for item in value] if isinstance(value, list) else value
+
+        args, fillings = ({name: visit(value) for name, value in group.items()} for group in (self.args, self.fillings))
+        return replace(self, args=args, mode=visit(self.mode), fillings=fillings)
+
+    def numbers(self) -> list[Poly]:
+        found: list[Poly] = []
+        self.map(found.append)
+        return found
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    case: Case
+    name: Spot
+    call: Spot
+    arguments: Mapping[str, Node]
+    origins: Mapping[str, list[Origin | None]]
+    callers: tuple[Spot, ...]
+    counters: tuple[Counter, ...]
+    choices: tuple[Number, ...]
+    """The facts that were learnt since the entry point called another function."""
+
+
+def visit(machine: Machine, routine: Routine, node: Node) -> Value:
+    """Records the call, and gives its result."""
+    given = dict(zip(routine.by_name, machine.arguments(field(node, "arguments")), strict=True))
+    if machine.state.alive and not node.has_error:
+        machine.spend(10)
+        machine.sites.append(_Reader(machine, routine, given).site(node))
+    _apply_effects(machine, routine, given, node)
+    return library.SUCCESS if routine.returns == "status" else None
+
+
+def _apply_effects(machine: Machine, routine: Routine, given: dict[str, Argument], node: Node) -> None:
+    sources = [given[operand.name].value for operand in routine.operands if operand.access == "reads"]
+    count, size = (arg.value if (arg := given.get(name)) else None for name in ("n", "elemSize"))
+    for operand in routine.operands:
+        target = given[operand.name].value
+        if (
+            operand.opaque
+            and operand.access != "reads"
+            and isinstance(count, int | Poly)
+            and isinstance(size, int | Poly)
+        ):
+            tables.copy(machine, target, sources[0], count * size, node)
+        elif operand.access != "reads" and not operand.table:
+            machine.state.release(target)
+
+
+class _Reader:
+    def __init__(self, machine: Machine, routine: Routine, given: dict[str, Argument]) -> None:
+        self.machine, self.routine, self.given = machine, routine, given
+        self.origins = {name: [arg.place.block.origin if not arg.place.path else None] for name, arg in given.items()}
+        self.fillings: dict[str, Filling] = {}
+
+    def site(self, node: Node) -> Site:
+        machine, routine = self.machine, self.routine
+        args: dict[str, Any] = {param.name: self._value(param) for param in routine.values}
+        for operand in routine.operands:
+            self._operand(routine.by_name[operand.name], operand.table, args)
+        mode = self._mode()
+        callers = tuple(spot for _, spot in machine.frame.callers if spot)
+        facts = machine.state.facts
+        return Site(
+            Case(routine, args, mode, self.fillings, facts),
+            machine.spot(plain_name(field(node, "function"))),
+            machine.spot(node),
+            {name: arg.node for name, arg in self.given.items()},
+            self.origins,
+            callers,
+            tuple(machine.counters),
+            tuple(fact for fact in facts if fact not in machine.entry_facts) if callers else (),
+        )
+
+    def _mode(self) -> Number | None:
+        handle = next((self.given[param.name] for param in self.routine.params if param.kind == "handle"), None)
+        if handle is None:
+            return 0
+        place = library.mode_of(self.machine, handle)
+        mode = place and self.machine.state.read(place)
+        for param in self.routine.params:
+            if param.kind == "scalar" and place:
+                self.origins[param.name].append(place.block.origin)
+        return mode if isinstance(mode, int | Poly) else None
+
+    def _value(self, param: Param) -> Number | list[Number] | None:
+        arg = self.given[param.name]
+        if not param.per_group:
+            return self._number(param, arg.value)
+        groups, array = self.given["group_count"].value, self.machine.pointer(arg.value)
+        if not isinstance(groups, int) or groups > MAX_GROUPS:
+            return None
+        return [self._number(param, self.machine.load(self.machine.target(array, index))) for index in range(groups)]
+
+    def _number(self, param: Param, value: Value) -> Number:
+        if isinstance(value, float) and abs(value) < 2**31:
+            return int(value)
+        if not isinstance(value, int | Poly):
+            node = self.given[param.name].node
+            return unknown(" ".join(text(node)[:80].split()), "vague")
+        if param.enum and param.enum.ctype == "cublasComputeType_t" and isinstance(value, int):
+            short = _COMPUTE_TYPES.get(enums.enum("datatype").short.get(value, ""))
+            return param.enum.spellings[short] if short else value
+        return value
+
+    def _operand(self, param: Param, is_table: bool, args: dict[str, Any]) -> None:
+        arg = self.given[param.name]
+        if param.ctype != "pointer":
+            if isinstance(arg.value, int | float):
+                args[param.name] = arg.value
+            return
+        value = functions.as_pointer(self.machine, arg)
+        if value == 0 and isinstance(value, int):
+            args[param.name] = None
+        elif (address := self.machine.pointer(value)) and not param.per_group:
+            self.origins[param.name] += [address.block.origin]
+            args[param.name] = self._table(param, address, args) if is_table else self._pointer(param, address)
+
+    def _pointer(self, param: Param, address: Address) -> Pointer:
+        block, state = address.block, self.machine.state
+        if state.content(block) is Void.FREED:
+            self.origins[param.name].append(block.freed)
+            return Pointer("freed")
+        memory = None if block.origin and block.origin.spot in self.machine.pinned else block.memory
+        value = state.read(Place(block, address.path)) if address.single else None
+        return Pointer(
+            memory,
+            address.bytes,  # type: ignore[arg-type]
+            address.offset,  # type: ignore[arg-type]
+            (block, address.path),
+            address.dtype,
+            value if isinstance(value, int | float) else None,
+        )
+
+    def _table(self, param: Param, address: Address, args: dict[str, Any]) -> Pointer:
+        table = self._pointer(param, address)
+        if address.offset != 0 or table.memory == "freed":
+            return table._replace(dtype=None)
+        content = self.machine.state.read(Place(address.block, address.path))
+        if address.single:
+            content = Record({0: content}, None)
+        self.fillings[param.name] = tables.filling(content)
+        count = next((args[size.name] for size in self.routine.values if size.kind == "count"), None)
+        entries = tables.entries(content, count) if count is not None and not self.routine.member else None
+        if isinstance(entries, list):
+            return table._replace(entries=[self._entry(param, entry) for entry in entries])
+        return table._replace(entries=entries and self._entry(param, entries)._replace(buffer=None))
+
+    def _entry(self, param: Param, entry: Value) -> Pointer:
+        if not isinstance(entry, Address):
+            return Pointer(offset=None)
+        self.origins[param.name].append(entry.block.origin)
+        return self._pointer(param, entry)

@@ -1,0 +1,183 @@
+"""Memory and path conditions at one point of a program; how paths join, and how knowledge is given up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from blaslint.source.algebra.polynomial import Number, Poly, all_of, choice, either, leaves, literal, lone, unknown
+from blaslint.source.interpreter.datatypes import HANDLE
+from blaslint.source.interpreter.values import (
+    Address,
+    Block,
+    Key,
+    Place,
+    Record,
+    Value,
+    Void,
+    as_record,
+    part,
+    with_part,
+)
+
+MAX_FACTS = 64
+
+
+class State:
+    __slots__ = ("alive", "facts", "store")
+
+    def __init__(self, store: dict[Block, Value], facts: tuple[Number, ...] = (), alive: bool = True) -> None:
+        self.store, self.facts, self.alive = store, facts, alive
+
+    def copy(self) -> State:
+        return State(self.store.copy(), self.facts, self.alive)
+
+    def content(self, block: Block) -> Value:
+        return self.store.get(block, block.initial)
+
+    def read(self, place: Place) -> Value:
+        value = None if place.block.untracked else self.store.get(place.block, place.block.initial)
+        for key in place.path:
+            value = part(value, key)
+        return value
+
+    def write(self, place: Place, value: Value) -> None:
+        self.store[place.block] = with_part(self.content(place.block), place.path, value) if place.path else value
+
+    def decide(self, condition: Number) -> Number:
+        """1 or 0 for a condition that the path has already tested."""
+        if isinstance(condition, Poly) and self.facts:
+            return 1 if condition in self.facts else 0 if 1 - condition in self.facts else condition
+        return condition
+
+    def assume(self, condition: Number) -> None:
+        condition = self.decide(condition)
+        if isinstance(condition, int):
+            self.alive &= bool(condition)
+        elif (test := literal(condition)) and test[0].op == "and" and test[1]:
+            for half in test[0].args:
+                self.assume(half)
+        elif len(self.facts) < MAX_FACTS:
+            self.facts += (condition,)
+        else:
+            self.facts = (*self.facts[1:-2], condition, unknown("?", "lost", leaves(self.facts[0], *self.facts[-2:])))
+
+    def blur(self, place: Place, surely: bool = False) -> None:
+        """The value may have been changed, or (`surely`) was handed over to be changed."""
+        if not place.block.constant:
+            old = self.read(place)
+            self.release(old)
+            if (new := self._blurred(old, surely)) is not old:
+                self.write(place, new)
+
+    def release(self, value: Value, seen: set[object] | None = None) -> None:
+        """Whatever can be reached from `value` may have been changed."""
+        seen = set() if seen is None else seen
+        if isinstance(value, Record):
+            for inner in value.parts.values():
+                self.release(inner, seen)
+        elif isinstance(value, Address) and (value.block, value.path) not in seen and not value.block.constant:
+            seen.add((value.block, value.path))
+            old = self.read(place := Place(value.block, value.path))
+            self.release(old, seen)
+            if (new := self._blurred(old, surely=value.single and value.pointee != HANDLE)) is not old:
+                self.write(place, new)
+
+    def _blurred(self, value: Value, surely: bool) -> Value:
+        if isinstance(value, Address):
+            keep = not surely or value.pointee == HANDLE
+            return (value if value.bytes is None else value._replace(bytes=None)) if keep else None
+        if isinstance(value, Record):
+            parts = {key: self._blurred(inner, surely) for key, inner in value.parts.items()}
+            rest = self._blurred(value.rest, surely)
+            same = rest is value.rest and all(parts[key] is inner for key, inner in value.parts.items())
+            return value if same else Record(parts, as_record(rest).rest, value.type)
+        if (atom := lone(value)) and not atom.args:
+            if not surely:
+                return value
+            tested = atom.op == "vague" or atom in leaves(*self.facts)
+            return unknown(atom.name, "vague" if tested else "symbol")
+        if value is Void.BLANK:
+            return unknown("?")
+        return unknown("?", "vague") if isinstance(value, int | Poly) else value if value is Void.FREED else None
+
+
+def merge(states: Sequence[State]) -> State:
+    """One state for paths that exclude each other."""
+    merged = State({}, alive=False)
+    for state in reversed(states):
+        if state.alive:
+            merged = _merge(state, merged) if merged.alive else state
+    return merged
+
+
+def _merge(first: State, second: State) -> State:
+    shared = tuple(fact for fact in first.facts if fact in second.facts)
+    taken, other = (all_of(fact for fact in state.facts if fact not in shared) for state in (first, second))
+    condition = taken if isinstance(taken, Poly) else 1 - other if isinstance(other, Poly) else unknown("?", "lost")
+    lost: list[Address] = []
+    merged = State({}, shared)
+    for block in first.store | second.store:
+        merged.store[block] = join(condition, first.content(block), second.content(block), lost)
+    merged.assume(either(taken, other))
+    for address in lost:
+        merged.release(address)
+    return merged
+
+
+def join(condition: Number | None, yes: Value, no: Value, lost: list[Address]) -> Value:
+    """`condition ? yes : no`, or with no condition any value of a series that has both.
+
+    The addresses that the result no longer tells apart are added to `lost`.
+    """
+    if yes is no or yes == no:
+        return yes
+    if yes is Void.FREED or no is Void.FREED:
+        return None
+    if yes is Void.BLANK or no is Void.BLANK:
+        return no if yes is Void.BLANK else yes
+    if isinstance(yes, Address) and isinstance(no, Address):
+        return _join_addresses(condition, yes, no, lost)
+    if isinstance(yes, Record) or isinstance(no, Record):
+        first, second = as_record(yes), as_record(no)
+        parts = {key: join(condition, part(yes, key), part(no, key), lost) for key in {**first.parts, **second.parts}}
+        rest = as_record(join(None, first.rest, second.rest, lost)).rest
+        return Record(parts, rest, first.type if first.type == second.type else None)
+    for address, other in ((yes, no), (no, yes)):
+        if isinstance(address, Address):
+            if other == 0:
+                return address if condition else address._replace(bytes=None, offset=None)
+            lost.append(address)
+    if condition and isinstance(yes, int | Poly) and isinstance(no, int | Poly):
+        return choice(condition, yes, no)
+    return unknown("?", "vague") if isinstance(yes, int | Poly) or isinstance(no, int | Poly) else None
+
+
+def _join_addresses(condition: Number | None, yes: Address, no: Address, lost: list[Address]) -> Address:
+    def number(first: Number | None, second: Number | None) -> Number | None:
+        if first == second:
+            return first
+        return None if condition is None or first is None or second is None else choice(condition, first, second)
+
+    joined = yes._replace(
+        offset=number(yes.offset, no.offset),
+        bytes=number(yes.bytes, no.bytes),
+        dtype=yes.dtype if yes.dtype == no.dtype else None,
+    )
+    if (yes.block, yes.path) == (no.block, no.path):
+        return joined
+    lost += (yes, no)
+    block = Block(None, yes.block.origin, yes.block.memory if yes.block.memory == no.block.memory else None)
+    block.untracked = yes.block.untracked or no.block.untracked
+    return joined._replace(block=block, path=(), bytes=joined.bytes if condition else None)
+
+
+def differences(old: Value, new: Value, path: tuple[Key, ...] = ()) -> Iterator[tuple[Key, ...]]:
+    """The paths to the parts of `old` that are not as they were."""
+    if old is new or old == new:
+        return
+    if isinstance(new, Record) and isinstance(old, Record | Poly) and len(path) < 8:
+        for key in {**as_record(old).parts, **new.parts}:
+            if isinstance(key, str | int):
+                yield from differences(part(old, key), part(new, key), (*path, key))
+    else:
+        yield path

@@ -1,0 +1,127 @@
+"""Blocks, branches and jumps. A path that cannot be followed, such as one through `goto`, is dropped."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from blaslint.source.algebra.polynomial import Number, equal
+from blaslint.source.interpreter import declarations, expressions
+from blaslint.source.interpreter.machine import EXPRESSIONS, STATEMENTS, Machine, handles
+from blaslint.source.interpreter.state import State, merge
+from blaslint.source.reading.syntax import field, last
+
+_STREAMS = ("std::cout", "std::cerr", "cout", "cerr")
+
+
+@handles(STATEMENTS, "expression_statement")
+def _expression(machine: Machine, node: Node) -> None:
+    code = machine.frame.unit.code
+    if not code.startswith(_STREAMS, node.start_byte) or code.find("blas", node.start_byte, node.end_byte) >= 0:
+        for child in node.named_children:
+            machine.evaluate(child)
+
+
+@handles(STATEMENTS, "compound_statement")
+def _block(machine: Machine, node: Node) -> None:
+    with machine.scope():
+        for child in node.named_children:
+            machine.execute(child)
+
+
+@handles(EXPRESSIONS, "compound_statement")
+def _statement_expression(machine: Machine, node: Node) -> None:
+    machine.execute(node)
+
+
+@handles(STATEMENTS, "ERROR")
+def _unreadable(machine: Machine, node: Node) -> None:
+    for child in node.named_children:
+        if child.type in STATEMENTS and child.type != "function_definition":
+            machine.execute(child)
+        else:
+            declarations.forget_names(machine, field(child, "declarator") if child.type in STATEMENTS else child)
+
+
+@handles(STATEMENTS, "labeled_statement", "attributed_statement", "else_clause", "init_statement")
+def _wrapped(machine: Machine, node: Node) -> None:
+    machine.execute(last(node))
+
+
+@handles(STATEMENTS, "try_statement")
+def _try(machine: Machine, node: Node) -> None:
+    machine.execute(field(node, "body"))
+
+
+@handles(STATEMENTS, "goto_statement", "throw_statement", "break_statement", "continue_statement")
+def _jump(machine: Machine, node: Node) -> None:
+    waiting = {"break_statement": machine.frame.breaks, "continue_statement": machine.frame.continues}
+    waiting.get(node.type, []).append(machine.state.copy())
+    machine.state.alive = False
+
+
+def tested(machine: Machine, clause: Node) -> Node:
+    """Runs any declaration in the parentheses of `if`, `while` or `switch`, and gives the expression to test."""
+    if clause.type != "condition_clause":
+        return clause
+    machine.execute(field(clause, "initializer"))
+    value = field(clause, "value")
+    if clause.has_error:
+        declarations.forget_names(machine, clause)
+        return clause
+    if value.type == "declaration":
+        declarations.declare(machine, value)
+        return field(value, "declarator")
+    return value
+
+
+@handles(STATEMENTS, "if_statement")
+def _if(machine: Machine, node: Node) -> None:
+    """A chain of `else if` is a loop, so that its length costs no stack."""
+    ends: list[State] = []
+    with machine.scope():
+        while node.type == "if_statement" and machine.state.alive:
+            test = expressions.condition(machine, tested(machine, field(node, "condition")))
+            ends.append(_branch(machine, test, field(node, "consequence")))
+            node = last(field(node, "alternative"))
+        calls = machine.unknown_calls
+        machine.execute(node)
+        if machine.unknown_calls > calls:
+            machine.guard(test)
+    machine.state = merge([*ends, machine.state])
+
+
+def _branch(machine: Machine, test: Number, body: Node) -> State:
+    """Gives the state after `body`, and leaves the machine on the path that passes it by."""
+    if test == 0:
+        return State({}, alive=False)
+    other, calls = machine.state.copy(), machine.unknown_calls
+    machine.spend(len(other.store) // 16)
+    other.assume(1 - test)
+    machine.state.assume(test)
+    machine.execute(body)
+    if machine.unknown_calls > calls:
+        machine.guard(test)  # what was called may never return
+    end, machine.state = machine.state, other
+    return end
+
+
+@handles(STATEMENTS, "switch_statement")
+def _switch(machine: Machine, node: Node) -> None:
+    with machine.scope() as frame:
+        value = machine.number(tested(machine, field(node, "condition")))
+        machine.guard(value)
+        frame.breaks = []
+        cases = [child for child in field(node, "body").named_children if child.type == "case_statement"]
+        unmatched, entries = machine.state, {}
+        for case in cases:
+            if label := case.child_by_field_name("value"):
+                test = equal(value, machine.number(label))
+                entries[case] = unmatched.copy()
+                entries[case].assume(test)
+                unmatched.assume(1 - test)
+        machine.state = State({}, alive=False)
+        for case in cases:
+            machine.state = merge([machine.state, entries.get(case, unmatched)])
+            for child in case.named_children:
+                machine.execute(child)
+        machine.state = merge([*frame.breaks, machine.state, *([unmatched] if len(entries) == len(cases) else [])])

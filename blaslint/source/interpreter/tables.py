@@ -1,0 +1,94 @@
+"""Arrays of pointers: what a copy puts in one, and what is known of its entries when a routine takes it."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from tree_sitter import Node
+
+from blaslint.source.algebra.polynomial import Number, Poly, lone, unknown
+from blaslint.source.interpreter.datatypes import POINTER_BYTES, REALS, VOID, pointer_to
+from blaslint.source.interpreter.machine import Machine
+from blaslint.source.interpreter.values import Address, Key, Place, Record, Value, Void, as_record, part
+
+MAX_ENTRIES = 64
+_COPIED, _MISFIT, _NUMBERS = "bytes copied", "bytes of one pointer", "holds numbers"
+"""Notes that a copy leaves among a table's parts."""
+
+
+class Filling(NamedTuple):
+    """How a table got its entries. Each number may be symbolic, and None is unknown."""
+
+    entries: Any = None
+    """How many of the first entries were set."""
+    copied: Any = None
+    """The size of the one copy that filled it."""
+    misfit: Any = None
+    """The size of a copy of one pointer that was not a pointer's size."""
+    numbers: bool = False
+    """It was given a matrix's elements."""
+
+
+def copy(machine: Machine, target: Value, source: Value, size: Number | None, node: Node) -> None:
+    state = machine.state
+    if not isinstance(target, Address):
+        state.release(source)
+        return
+    whole = Place(target.block, target.path)
+    old = state.read(whole)
+    if not isinstance(source, Address) or target.single or (target.pointee and target.pointee.name in REALS):
+        state.release(target)
+        return
+    content = state.read(Place(source.block, source.path))
+    first = old is Void.BLANK and target.offset == 0
+    if source.single and isinstance(content, Address) and isinstance(size, int) and not source.path:
+        state.write(machine.target(target._replace(pointee=pointer_to(VOID))), content)
+        notes: dict[Key, Value] = {_MISFIT: size} if size != POINTER_BYTES else {}
+        state.write(whole, _noted(state.read(whole), notes))
+    elif not first or source.single or source.offset != 0:
+        state.release(target)
+        return
+    elif source.dtype and not as_record(content).parts and target.pointee and target.pointee.inner:
+        state.write(whole, _noted(unknown("?"), {_NUMBERS: 1}))
+    else:
+        entries = {key: value for key, value in as_record(content).parts.items() if not isinstance(key, str)}
+        state.write(whole, Record(entries | {_COPIED: size}, as_record(content).rest))
+    target.block.origin = machine.origin("filled here", node, target.block.origin)
+
+
+def _noted(content: Value, notes: dict[Key, Value]) -> Record:
+    record = as_record(content)
+    return record._replace(parts={key: value for key, value in record.parts.items() if key != _COPIED} | notes)
+
+
+def filling(content: Value) -> Filling:
+    record = as_record(content)
+    copied, misfit = (
+        value if isinstance(value := record.parts.get(key), int | Poly) else None for key in (_COPIED, _MISFIT)
+    )
+    return Filling(_set_entries(record), copied, misfit, record.parts.get(_NUMBERS) == 1)
+
+
+def _set_entries(record: Record) -> Number | None:
+    keys = [key for key in record.parts if not isinstance(key, str)]
+    if record.rest is not Void.BLANK:
+        return None
+    if all(isinstance(key, int) for key in keys):
+        return next(index for index in range(len(keys) + 1) if index not in record.parts)
+    counter = lone(keys[0])
+    return counter.span[1] + 1 if len(keys) == 1 and counter and counter.span and counter.span[0] == 0 else None
+
+
+def entries(content: Value, count: Number) -> list[Value] | Address | None:
+    """Each entry that the call uses or, if they are many, the one that a loop stored in each."""
+    if not isinstance(content, Record):
+        return None
+    if isinstance(count, int) and count <= MAX_ENTRIES and part(content, 0) is not None:
+        return [part(content, index) for index in range(count)]
+    known = [(key, value) for key, value in content.parts.items() if isinstance(value, Address)]
+    if not known:
+        return None
+    key, entry = known[0]
+    counter = lone(key)
+    own = counter is not None and entry.block.born > counter.serial
+    return entry if own else entry._replace(offset=None, bytes=None)

@@ -1,0 +1,172 @@
+"""What the interpreter knows of a value. None is a value of which nothing is known."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from enum import Enum
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from tree_sitter import Node
+
+from blaslint.engine.call import Memory
+from blaslint.source.algebra.polynomial import Atom, Number, Poly, clock, derived, lone, substitute, unknown
+from blaslint.source.interpreter.datatypes import AUTO, Type
+from blaslint.source.reading.syntax import Spot
+
+if TYPE_CHECKING:
+    from blaslint.source.interpreter.machine import Frame
+
+MAX_PARTS = 256
+"""A record with more known parts forgets its oldest."""
+MAX_PATH = 8
+
+
+class Void(Enum):
+    BLANK = "never written"
+    FREED = "freed"
+
+
+class PointerSize(int):
+    """The value of `sizeof` a pointer. It stays one until arithmetic is done on it."""
+
+
+class Origin(NamedTuple):
+    label: str
+    spot: Spot
+    earlier: Origin | None = None
+
+
+class Block:
+    """A variable or an allocation. The store has its content once that differs from `initial`."""
+
+    __slots__ = ("born", "constant", "freed", "initial", "memory", "origin", "untracked")
+
+    def __init__(
+        self, initial: Value, origin: Origin | None = None, memory: Memory | None = None, constant: bool = False
+    ) -> None:
+        self.initial, self.origin, self.constant = initial, origin, constant
+        self.memory: Memory | None = memory
+        self.born = next(clock)
+        self.freed: Origin | None = None
+        self.untracked = False
+        """Its content can change unseen: a reference member names it, or a destructor sets this handle's mode."""
+
+
+Key: TypeAlias = str | Number
+"""A member's name, or an element's index."""
+
+
+class Place(NamedTuple):
+    block: Block
+    path: tuple[Key, ...] = ()
+    type: Type | None = None
+
+    def child(self, key: Key, type: Type | None) -> Place:
+        return Place(self.block, (*self.path, key), type) if len(self.path) < MAX_PATH else nowhere(type)
+
+
+class Address(NamedTuple):
+    block: Block
+    path: tuple[Key, ...] = ()
+    offset: Number | None = 0
+    """In bytes."""
+    pointee: Type | None = None
+    bytes: Number | None = None
+    dtype: str | None = None
+    """Unlike `pointee`, this outlives a conversion to `void*`."""
+    single: bool = False
+    """The address of one object, and not of an array's element."""
+
+    def retyped(self, pointee: Type) -> Address:
+        """After an implicit conversion, which leaves the elements' own type as it was."""
+        if pointee in (self.pointee, AUTO):
+            return self
+        return self._replace(pointee=pointee, dtype=self.dtype or (None if self.single else pointee.dtype))
+
+
+class Record(NamedTuple):
+    """A struct or an array. `rest` stands behind the parts that are not listed."""
+
+    parts: Mapping[Key, Value]
+    rest: Poly | Void | None
+    type: Type | None = None
+
+
+class Closure(NamedTuple):
+    node: Node
+    frame: Frame
+
+
+class Function(NamedTuple):
+    name: str
+
+
+Value: TypeAlias = int | float | Poly | Address | Record | Closure | Function | Void | None
+
+
+def nowhere(type: Type | None = None, value: Value = None) -> Place:
+    """A temporary."""
+    return Place(Block(value), (), type)
+
+
+def as_record(value: Value) -> Record:
+    if isinstance(value, Record):
+        return value
+    return Record({}, value if isinstance(value, Poly | Void) else None)
+
+
+def part(value: Value, key: Key) -> Value:
+    if isinstance(value, Record):
+        if key in value.parts:
+            return value.parts[key]
+        if not isinstance(key, str):
+            for index, element in value.parts.items():
+                if (counter := lone(index)) and counter.span and _within(key, counter.span):
+                    return at_iteration(element, counter, key)
+            if value.rest is Void.BLANK and any(_may_be_equal(key, other) for other in value.parts):
+                return None
+        value = value.rest
+    if isinstance(value, Poly):
+        name = f"{value}.{key}".replace("[0].", "->") if isinstance(key, str) else f"{value}[{key}]"
+        return derived("part", name.removeprefix("this->")[-80:], value, key)
+    return value if value is Void.BLANK else None
+
+
+def with_part(value: Value, path: tuple[Key, ...], new: Value) -> Value:
+    if not path:
+        return new
+    key, record = path[0], as_record(value)
+    element = with_part(part(value, key), path[1:], new)
+    parts, rest = dict(record.parts), record.rest
+    if not isinstance(key, str):
+        parts = {other: kept for other, kept in parts.items() if other == key or not _may_be_equal(key, other)}
+    parts[key] = element
+    if len(parts) > MAX_PARTS:
+        del parts[next(iter(parts))]
+    if len(parts) < len(record.parts) + (key not in record.parts):
+        rest = unknown("?", "vague")
+    return Record(parts, rest, record.type)
+
+
+def at_iteration(value: Value, counter: Atom, index: Number) -> Value:
+    """What a loop stored in the iteration `index`, given what it stored in the iteration `counter`."""
+    if isinstance(value, Address):
+        block = (
+            Block(None, value.block.origin, value.block.memory) if value.block.born > counter.serial else value.block
+        )
+        return value._replace(
+            block=block,
+            offset=substitute(value.offset, {counter: index}),
+            bytes=substitute(value.bytes, {counter: index}),
+        )
+    return None
+
+
+def _within(index: Number, span: tuple[Number, Number]) -> bool:
+    other = lone(index)
+    low, high = other.span if other and other.span else (index, index)
+    return all(isinstance(gap, int) and gap >= 0 for gap in (low - span[0], span[1] - high))
+
+
+def _may_be_equal(index: Number, other: Key) -> bool:
+    return not isinstance(other, str) and not isinstance(index - other, int)

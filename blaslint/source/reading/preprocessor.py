@@ -1,0 +1,207 @@
+"""Follows directives and expands macros, a file at a time. A header that cannot be found is left out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from blaslint.source.reading import conditions
+from blaslint.source.reading.conditions import Configuration
+from blaslint.source.reading.files import WORD, File, Span
+from blaslint.source.reading.headers import Headers
+from blaslint.source.reading.macros import Expander, Macro, Token, TooLarge, define, tokenize
+from blaslint.source.reading.syntax import Piece, Unit
+
+MAX_INCLUDE_DEPTH = 30
+TOKENS_A_CHARACTER = 2
+"""With `SPARE_TOKENS`, bounds the work of all the macros in a file."""
+SPARE_TOKENS = 200_000
+_DIRECTIVE = re.compile(r"\n[ \t]*+#[ \t]*(\w*)(.*)")
+_OPENING = re.compile(r"\s*\(")
+_PARENTHESIS = re.compile(r"[()]")
+_LIBRARY_CALL = re.compile(
+    r"\s*\([\s(]*(?:\w+\s*=\s*)?(?:cu(?:da|blas|rand|solver|sparse|dnn|fft|[A-Z])|cblas_)\w*\s*\("
+)
+_DOES_MORE = re.compile(r"blas_?(?![Gg]et(?:Error|Status))\w+\s*\(")
+_STATEMENT_END = re.compile(r"\s*[^\w\s{}]")
+_TESTS = {
+    "ifdef": "defined {}",
+    "ifndef": "!defined {}",
+    "elifdef": "defined {}",
+    "elifndef": "!defined {}",
+    "else": "1",
+}
+
+
+class _Section(NamedTuple):
+    """A directive and the code that follows it."""
+
+    directive: str
+    operand: str
+    line: Span
+    end: int
+    words: frozenset[str]
+
+
+class _Group:
+    """An open `#if`."""
+
+    def __init__(self, reachable: bool) -> None:
+        self.reachable = reachable
+        self.conditions: list[str] = []
+        self.taken = self.active = False
+        self.searched = False
+
+
+class Preprocessor:
+    def __init__(
+        self, headers: Headers, macros: Iterable[Macro], configuration: Configuration, wanted: Callable[[str], object]
+    ) -> None:
+        self.headers, self.configuration = headers, configuration
+        self.macros = {macro.name: macro for macro in macros}
+        self.wanted = wanted
+        """Whether a name makes the code around it worth reading."""
+        self.units: list[Unit] = []
+        self.alternatives: list[Configuration] = []
+        """The configurations that would bring in wanted code that this one leaves out."""
+        self.refused = False
+        """An `#error` rules this configuration out, and an alternative avoids it."""
+        self._seen: set[File] = set()
+
+    def read(self, file: File, depth: int = 0) -> Unit:
+        self._seen.add(file)
+        output = _Output(file, self.macros)
+        groups: list[_Group] = []
+        for section in _sections(file):
+            self._branch(section, groups)
+            if not groups or groups[-1].active:
+                self._obey(section, groups, depth)
+                output.add(section)
+            elif not depth:
+                self._consider(section, groups)
+        self.units.append(unit := output.unit())
+        return unit
+
+    def _branch(self, section: _Section, groups: list[_Group]) -> None:
+        directive = section.directive
+        if directive.startswith("if"):
+            groups.append(_Group(not groups or groups[-1].active))
+        if groups and directive == "endif":
+            groups.pop()
+        elif groups and directive.startswith(("if", "el")):
+            group = groups[-1]
+            group.conditions.append(condition := _TESTS.get(directive, "{}").format(section.operand.strip()))
+            eligible = group.reachable and not group.taken
+            group.active = eligible and conditions.holds(condition, self.macros, self.configuration)
+            group.taken |= group.active
+            group.searched = False
+
+    def _obey(self, section: _Section, groups: list[_Group], depth: int) -> None:
+        if section.directive == "define" and (macro := define(section.operand, section.line)):
+            self.macros[macro.name] = macro
+        elif section.directive == "undef":
+            self.macros.pop(section.operand.strip(), None)
+        elif section.directive == "include" and depth < MAX_INCLUDE_DEPTH:
+            for header in self.headers.included(section.line):
+                if header not in self._seen:
+                    self.read(header, depth + 1)
+        elif section.directive == "error" and groups and len(groups[-1].conditions) > 1:
+            self.refused |= self._propose(groups[-1].conditions[:1])
+
+    def _consider(self, section: _Section, groups: list[_Group]) -> None:
+        group = next(group for group in groups if not group.active)
+        if not group.searched and any(map(self.wanted, section.words)):
+            group.searched = True
+            self._propose(group.conditions)
+
+    def _propose(self, branches: list[str]) -> bool:
+        other = conditions.selecting(branches, self.macros, self.configuration)
+        if other is None or other == self.configuration:
+            return False
+        self.alternatives.append(other)
+        return True
+
+
+@lru_cache(maxsize=2048)
+def _sections(file: File) -> list[_Section]:
+    lines = [("", "", Span(file, 0, 0))]
+    lines += [(m[1], m[2], Span(file, m.start(), m.end() - 1)) for m in _DIRECTIVE.finditer("\n" + file.code)]
+    ends = [span.start for _, _, span in lines[1:]] + [len(file.code)]
+    return [
+        _Section(directive, operand, span, end, frozenset(WORD.findall(file.code, span.end, end)))
+        for (directive, operand, span), end in zip(lines, ends, strict=True)
+    ]
+
+
+def closing(code: str, start: int, end: int) -> int | None:
+    """Just past the list in parentheses that comes next."""
+    if _OPENING.match(code, start, end):
+        level = 0
+        for match in _PARENTHESIS.finditer(code, start, min(end, start + 20_000)):
+            level += 1 if match[0] == "(" else -1
+            if not level:
+                return match.end()
+    return None
+
+
+class _Output:
+    def __init__(self, file: File, macros: dict[str, Macro]) -> None:
+        self.file, self.macros = file, macros
+        self.texts: list[str] = []
+        self.pieces: list[Piece] = []
+        self.length = 0
+        self.tokens_left = SPARE_TOKENS + TOKENS_A_CHARACTER * len(file.code)
+
+    def unit(self) -> Unit:
+        return Unit(self.file, "".join(self.texts), self.pieces)
+
+    def add(self, section: _Section) -> None:
+        code, copied = self.file.code, section.line.end
+        for start, end, tokens in self._replacements(section):
+            self._emit(code[copied:start], copied, start)
+            for token in tokens:
+                self._emit(token.text + " ", token.start, token.end, token.macro)
+            copied = end
+        self._emit(code[copied : section.end], copied, section.end)
+
+    def _emit(self, text: str, start: int, end: int, macro: Macro | None = None) -> None:
+        self.texts.append(text)
+        self.pieces.append(Piece(self.length, start, end, macro))
+        self.length += len(text)
+
+    def _replacements(self, section: _Section) -> Iterator[tuple[int, int, list[Token]]]:
+        code, used = self.file.code, self.macros.keys() & section.words
+        if not used:
+            return
+        reached, semicolon = 0, None
+        for word in [word for word in WORD.finditer(code, section.line.end, section.end) if word[0] in used]:
+            start, end = word.span()
+            if semicolon and reached <= semicolon <= start:
+                yield semicolon, semicolon, [Token(";", semicolon - 1, semicolon)]
+                semicolon = None
+            if start < reached or self.tokens_left < 0:
+                continue
+            macro = self.macros[word[0]]
+            if macro.params and macro.body and _LIBRARY_CALL.match(code, end) and not _DOES_MORE.search(macro.body):
+                # A status macro. What it does on failure costs time and tells nothing, so only its name is dropped.
+                stop = closing(code, end, section.end)
+                semicolon = stop if stop and not _STATEMENT_END.match(code, stop) else semicolon
+                yield start, end, []
+            elif expansion := self._expand(macro, start, end, section.end):
+                reached, tokens = expansion
+                yield start, reached, tokens
+        if semicolon and reached <= semicolon:
+            yield semicolon, semicolon, [Token(";", semicolon - 1, semicolon)]
+
+    def _expand(self, macro: Macro, start: int, end: int, limit: int) -> tuple[int, list[Token]] | None:
+        code, expander = self.file.code, Expander(self.macros)
+        if macro.params is not None or macro.body in self.macros:
+            end = closing(code, end, limit) or end
+        try:
+            return end, expander.expand(tokenize(code, start, end))
+        except TooLarge:
+            return None
+        finally:
+            self.tokens_left -= expander.produced + end - start

@@ -1,0 +1,84 @@
+"""Gathers the visits to each call site into one item, with the places that bear on its findings."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import Literal
+
+from blaslint.engine.verdict import Finding, Verdict
+from blaslint.report.item import Item, Mark
+from blaslint.source.interpreter.sites import Site
+from blaslint.source.judge import Judgement
+from blaslint.source.reading.files import File, Span
+from blaslint.source.reading.syntax import Spot
+
+MAX_MARKS = 6
+_RANKS = {"note": 1, "warning": 2, "error": 3}
+
+
+class Results:
+    def __init__(self, file: File, reported: set[object]) -> None:
+        self.file = file
+        self.reported = reported
+        """The findings of the whole run, so that one in a header is given once."""
+        self._visits: dict[tuple[Span, str, int], list[Judgement]] = {}
+
+    def add(self, judgement: Judgement) -> None:
+        site = judgement.site
+        key = site.name.span, site.case.routine.name, site.name.ordinal
+        self._visits.setdefault(key, []).append(judgement)
+
+    def standings(self) -> Iterator[Literal["faulty", "proved", "undecided"]]:
+        for (span, *_), visits in self._visits.items():
+            if span.file is self.file:
+                faulty = not all(visit.verdict.ok for visit in visits)
+                yield "faulty" if faulty else "proved" if all(visit.proved for visit in visits) else "undecided"
+
+    def items(self) -> list[Item]:
+        order = sorted(self._visits, key=lambda key: (key[0].file is not self.file, key[0].file.path, key[0].start))
+        items = [(key[0].file, self._item(key[0], self._visits[key])) for key in order]
+        return [item for file, item in items if file is self.file or item.verdict.findings]
+
+    def _item(self, name: Span, visits: list[Judgement]) -> Item:
+        """The worst visit gives the prediction, and the others add the findings that it lacks."""
+        visits.sort(key=lambda visit: -max((_RANKS[item.severity] for item in visit.verdict.findings), default=0))
+        worst = visits[0]
+        findings: dict[tuple[str, str], Finding] = {}
+        marks: dict[str, tuple[Mark, ...]] = {}
+        for visit in visits:
+            for finding in visit.verdict.findings:
+                if (finding.rule, finding.param) not in findings and self._is_wanted(name, visit.site, finding):
+                    findings[finding.rule, finding.param] = finding
+                    marks.setdefault(finding.param, _marks(visit.site, finding))
+        verdict = Verdict(tuple(findings.values()), worst.verdict.prediction)
+        return Item(worst.call, verdict, None, str(name.file.path), name.file.line(name.start), marks)
+
+    def _is_wanted(self, name: Span, site: Site, finding: Finding) -> bool:
+        spans = [site.call.span, *(caller.span for caller in site.callers)]
+        if any({"*", finding.rule} & span.file.ignored(span.start, span.end) for span in spans):
+            return False
+        place = os.path.realpath(name.file.path), name.start, site.case.routine, finding.rule, finding.param
+        seen = {(place, "error"), (place, finding.severity)} & self.reported
+        self.reported.add((place, finding.severity))
+        return not seen
+
+
+def _marks(site: Site, finding: Finding) -> tuple[Mark, ...]:
+    """The argument, the origins of its value, and the calls that led here."""
+    argument = Spot(site.call.unit, site.arguments.get(finding.param, site.name.node))
+    related: list[tuple[Span, str]] = []
+    pending = list(site.origins.get(finding.param, ()))
+    spots = [argument]
+    for origin in pending:
+        if origin and len(spots) < MAX_MARKS:
+            spots.append(origin.spot)
+            related.append((origin.spot.span, origin.label))
+            pending.append(origin.earlier)
+    macros = [macro for spot in spots[:2] for macro in spot.unit.macros(spot.node)]
+    related += [(macro.span, f"{macro.name} is defined here") for macro in macros if macro.span]
+    related += [(caller.span, "called from here") for caller in reversed(site.callers)]
+    lines: dict[tuple[str, int], Mark] = {}
+    for mark in [argument.span.mark(), *(span.mark(label) for span, label in related)]:
+        lines.setdefault((mark.path, mark.line), mark)
+    return tuple(lines.values())[:MAX_MARKS]
