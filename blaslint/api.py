@@ -5,7 +5,6 @@ from typing import Any
 
 from blaslint.catalog.model import Param
 from blaslint.engine import judge
-from blaslint.engine.call import Call
 from blaslint.engine.verdict import Verdict
 from blaslint.readers import spec, values
 
@@ -28,7 +27,7 @@ def check(
     """
     if api is target is pointer_mode is machine is None:
         found = spec.find_routine(routine, None, None)
-        return judge(Call(found, spec.bind(found, args, _describe)), notes)
+        return judge(spec.make_call(found, args, _describe), notes)
     settings = {"routine": routine, "api": api, "target": target, "pointer_mode": pointer_mode, "machine": machine}
     return judge(spec.read_call(settings | {"args": args}, describe=_describe), notes)
 

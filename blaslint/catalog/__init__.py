@@ -40,6 +40,8 @@ class UnknownRoutine(LookupError):
 @lru_cache(maxsize=4096)
 def find(name: str, api: str | None = None, target: str | None = None, default_target: str | None = None) -> Routine:
     """`target` must fit the name. `default_target` gives way to a name that belongs to another library."""
+    if name[:8].lower() == "cublaslt" and api in ("lt", None) and target in ("cublas", None):
+        return _find_lt(name[:64])
     match = _SPELLING.fullmatch(name.lower()) if len(name) <= 64 else None
     if not match:
         raise UnknownRoutine(name)
@@ -70,8 +72,16 @@ def find(name: str, api: str | None = None, target: str | None = None, default_t
     raise UnknownRoutine(name)
 
 
+def _find_lt(name: str) -> Routine:
+    from blaslint.catalog import lt
+
+    if routine := lt.find(name):
+        return routine
+    raise UnknownRoutine(name, f"is not one of the cuBLASLt routines that have rules: {', '.join(lt.names())}")
+
+
 def routines(target: str | None = None) -> Iterator[Routine]:
-    """Every entry point, family by family."""
+    """Every entry point that takes no descriptors, family by family. `catalog.lt.routines` has the others."""
     for family in files.families():
         for form in forms.of_family(family).values():
             yield from (build.routine(form, each) for each in APIS[form.api] if target in (each, None))

@@ -29,7 +29,7 @@ def build(
         elif param.kind == "inc":
             yield from ((role, found) for found in _increment(owners[param.name], signature.table.get("increments")))
         if param.kind in ("size", "count", "ld", "inc", "stride"):
-            yield f"wide {role}", _too_wide(param.name, param.ctype, signature.form.api)
+            yield f"wide {role}", too_wide(param.name, param.ctype, signature.form.api)
     if rows:
         yield from (("types", found) for found in type_rules.constraints(signature, rows))
     for key, table in signature.table.get("requires", {}).items():
@@ -110,7 +110,7 @@ def _increment(operand: Operand, policy: str | None) -> Iterator[Constraint]:
 
 
 @cache
-def _too_wide(name: str, ctype: str, api: str) -> Constraint:
+def too_wide(name: str, ctype: str, api: str) -> Constraint:
     span = INTEGER_RANGES[ctype]
     wrapped = f"({name} + {span.stop}) % {2 * span.stop} - {span.stop}"
     wider = "the _64 form of the routine, where there is one" if api in ("v2", "legacy") else "a 64-bit-integer build"

@@ -51,4 +51,9 @@ SYNONYMS = {
 
 POINTER_SIZE = 8
 
-INTEGER_RANGES = {"char": range(-128, 256), "int32": range(-(2**31), 2**31), "int64": range(-(2**63), 2**63)}
+INTEGER_RANGES = {
+    "char": range(-128, 256),
+    "int8": range(-128, 128),
+    "int32": range(-(2**31), 2**31),
+    "int64": range(-(2**63), 2**63),
+}

@@ -15,7 +15,9 @@ from typing import Literal
 Source = str
 Severity = Literal["error", "warning", "note"]
 Outcome = Literal["ok", "rejected", "silent", "fault", "crash", "unknown"]
-Kind = Literal["handle", "stream", "flag", "type", "size", "ld", "inc", "stride", "count", "pointer", "scalar"]
+Kind = Literal[
+    "handle", "stream", "descriptor", "flag", "type", "size", "ld", "inc", "stride", "count", "pointer", "scalar"
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,14 @@ class Param:
     """The value is a list with an item for each group."""
     legal: tuple[int, ...] = ()
     """For a flag, the values that the contract allows."""
+    owner: str | None = None
+    """The descriptor of which this is an attribute. The C function takes only the parameters with no owner."""
+    attribute: int | None = None
+    """The attribute's number, for the descriptor's getter and setter."""
+    default: int | None = None
+    """Its value in a call that leaves it out."""
+    stand_in: str | None = None
+    """For a descriptor that may be NULL, the one whose attributes it then takes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,6 +178,12 @@ class Routine:
     product: tuple[str, ...] = ()
     """The factors and the result, where the routine is a plain product: A, B and C."""
     transposed: Transposition | None = None
+    derived: tuple[tuple[str, Source], ...] = ()
+    """More names for its expressions, each defined from those before it, `pointers` and `architecture`."""
+    variants: tuple[tuple[Source, Operand], ...] = ()
+    """Where descriptors decide which operands a call has: every operand, with the condition for having it."""
+    general: Routine | None = None
+    """The routine that this one was narrowed from, by choosing among its variants."""
 
     @cached_property
     def by_name(self) -> Mapping[str, Param]:
@@ -176,7 +192,8 @@ class Routine:
     @cached_property
     def values(self) -> tuple[Param, ...]:
         """The sizes, flags and types: what every call must give."""
-        return tuple(param for param in self.params if param.kind not in ("handle", "stream", "pointer", "scalar"))
+        addresses = ("handle", "stream", "descriptor", "pointer", "scalar")
+        return tuple(param for param in self.params if param.kind not in addresses)
 
     def __repr__(self) -> str:
         return f"<Routine {self.name} ({self.target}, {self.api})>"

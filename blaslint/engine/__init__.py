@@ -18,6 +18,7 @@ def judge(call: Call, notes: bool = False) -> Verdict:
         return verdict
     scene = Scene(call)
     findings = repairs.improve(scene, checks.findings(scene))
+    findings = [finding for finding in findings if notes or finding.severity != "note"]
     answer = prediction.answer(scene, findings)
     predicted = scene.plan.prediction(answer, any(finding.severity != "note" for finding in findings))
     return Verdict((*findings, *(advice.check(scene) if notes else ())), predicted)
@@ -25,7 +26,7 @@ def judge(call: Call, notes: bool = False) -> Verdict:
 
 def _if_plainly_clean(call: Call) -> Verdict | None:
     compiled, args = plan(call.routine), call.args
-    is_plain = call.pointer_mode == "host" and compiled.arrays.isdisjoint(args)
+    is_plain = call.pointer_mode == "host" and not call.routine.derived and compiled.arrays.isdisjoint(args)
     for name in compiled.scalars:
         scalar = args.get(name, 0)
         is_plain = is_plain and scalar is not None and type(scalar) is not Pointer

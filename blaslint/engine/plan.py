@@ -13,12 +13,14 @@ Values = Mapping[str, Any]
 Compiled = Callable[[Values], Any]
 
 _NO_SHAPE = ("invalid-flag", "negative-size", "batch-count")
+_CONTEXT = ("pointers", "architecture")
 
 
 class Plan:
     def __init__(self, routine: Routine) -> None:
         self.routine = routine
-        self.inputs = tuple(param.name for param in routine.values)
+        self.given = tuple(param.name for param in routine.values) + _CONTEXT * bool(routine.derived)
+        self.inputs = self.given + tuple(name for name, _ in routine.derived)
         self.scalars = tuple(operand.name for operand in routine.operands if operand.storage == "scalar")
         self.arrays = frozenset(operand.name for operand in routine.operands if operand.storage != "scalar")
         self._functions: dict[Source, Compiled] = {}
@@ -32,6 +34,13 @@ class Plan:
         if function is None:
             function = self._functions[source] = self.compile(f"return {source}")
         return function(values)
+
+    @cached_property
+    def derive(self) -> Compiled:
+        """The values of the routine's derived names."""
+        lines = [f"{name} = {source}" for name, source in self.routine.derived]
+        items = "".join(f"{name!r}: {name}, " for name, _ in self.routine.derived)
+        return expressions.function("\n".join([*lines, f"return {{{items}}}"]), self.given, self.scalars)
 
     @cached_property
     def doubts(self) -> Source:

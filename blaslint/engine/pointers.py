@@ -52,6 +52,18 @@ _TEXTS = {
         "In CUBLAS_POINTER_MODE_HOST, the default, the CPU {verb} {name}.",
         "pass the address of a host variable, or call cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE) first",
     ),
+    "host lt scalar": (
+        "pointer-mode",
+        "{name} is in pageable host memory, but the descriptor's pointer_mode is not HOST",
+        "In this pointer mode the GPU {verb} {name}.",
+        "put {name} in device memory, or leave pointer_mode at CUBLASLT_POINTER_MODE_HOST",
+    ),
+    "device lt scalar": (
+        "pointer-mode",
+        "{name} is in device memory, but the descriptor's pointer_mode is HOST",
+        "In CUBLASLT_POINTER_MODE_HOST, the default, the CPU {verb} {name}.",
+        "pass the address of a host variable, or set pointer_mode to CUBLASLT_POINTER_MODE_DEVICE",
+    ),
     "misaligned": (
         "alignment",
         "{name} lies {excess} bytes past a multiple of {alignment}",
@@ -112,7 +124,8 @@ def excess(pointer: Pointer, alignment: int) -> int:
 def _defect(use: Use, name: str, pointer: Pointer | None, is_table: bool) -> Defect | None:
     call, operand, side = use.scene.call, use.operand, use.side
     follows: Literal["crashes", "faults", "stray"] = "crashes" if side == "host" else "faults" if side else "stray"
-    what = "scalar" if operand.place == "mode" else "table" if is_table else "array"
+    scalar = "lt scalar" if call.routine.api == "lt" else "scalar"
+    what = scalar if operand.place == "mode" else "table" if is_table else "array"
 
     def described(key: str, **details: object) -> Finding:
         rule, *texts = _TEXTS[key]

@@ -35,6 +35,8 @@ def improve(scene: Scene, findings: list[Finding]) -> list[Finding]:
     if not layout or any(finding.rule in ("invalid-flag", "negative-size", "batch-count") for finding in findings):
         return findings
     call = scene.call
+    if call.routine.variants:  # Descriptors state each matrix's shape and order, so there is nothing to guess.
+        return findings
     is_described = any(use.pointer and _is_sized(use.pointer) for use in scene.uses.values())
     if not is_described:
         found = layout[0].rule == "leading-dimension" and next(_tight_guesses(scene, False), None)

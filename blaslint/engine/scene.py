@@ -10,6 +10,7 @@ from blaslint.catalog.model import Operand, Source
 from blaslint.engine.call import Call, Pointer
 from blaslint.engine.footprint import Footprint
 from blaslint.engine.plan import plan
+from blaslint.engine.pointer_facts import PointerFacts
 
 UNDESCRIBED = Pointer(offset=None)
 
@@ -23,6 +24,9 @@ def environment(call: Call) -> dict[str, Any]:
             scalar = scalar.value
         values[name] = UNKNOWN if scalar is None else scalar
     values["facts"] = ("device_mode",) if call.pointer_mode == "device" else ()
+    if call.routine.derived:
+        values |= {"pointers": PointerFacts(call.args), "architecture": call.machine.architecture or 0}
+        values |= plan(call.routine).derive(values)
     return values
 
 

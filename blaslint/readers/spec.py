@@ -8,16 +8,18 @@ from blaslint import catalog
 from blaslint.catalog.dtypes import DTYPES
 from blaslint.catalog.model import Param, Routine
 from blaslint.engine.call import Call, Machine, Pointer, PointerMode
-from blaslint.readers import pointer, values
+from blaslint.engine.descriptors import assemble
+from blaslint.readers import lt_spec, pointer, values
 from blaslint.readers.values import SpecError
 
-__all__ = ["SpecError", "bind", "find_routine", "read_call", "read_machine", "write_call"]
+__all__ = ["SpecError", "bind", "find_routine", "make_call", "read_call", "read_machine", "write_call"]
 
 KEYS = ("id", "routine", "api", "target", "pointer_mode", "machine", "args")
 
 _USUAL_KEYS = frozenset(("id", "routine", "args"))
 _MODES: dict[str, PointerMode | None] = {"host": "host", "device": "device", "unknown": None}
 _MOST_BITS = 128
+_ANY_MACHINE = Machine()
 
 Describe = Callable[[Any, Param], Any]
 """Turns a live object, such as an array, into a Pointer, None or a scalar's value."""
@@ -26,7 +28,7 @@ Describe = Callable[[Any, Param], Any]
 def read_call(spec: Mapping[str, Any], default_target: str | None = None, describe: Describe | None = None) -> Call:
     if type(spec) is dict and spec.keys() <= _USUAL_KEYS and type(name := spec.get("routine")) is str:
         routine = find_routine(name, None, None, default_target)
-        return Call(routine, _read_args(routine, spec.get("args"), describe))
+        return _read_args(routine, spec.get("args"), describe, None, _ANY_MACHINE)
     spec = {key: value for key, value in values.keyed(spec, KEYS).items() if value is not None}
     if not isinstance(spec.get("routine"), str):
         problem = f"expected a routine's name, not {values.shown(spec['routine'])}" if "routine" in spec else None
@@ -40,8 +42,7 @@ def read_call(spec: Mapping[str, Any], default_target: str | None = None, descri
         )
     )
     routine = find_routine(spec["routine"].strip(), api, target, default_target)
-    mode = _MODES[mode or "host"] if routine.api == "v2" else "host"
-    return Call(routine, _read_args(routine, spec.get("args"), describe), mode, read_machine(spec.get("machine", {})))
+    return _read_args(routine, spec.get("args"), describe, mode, read_machine(spec.get("machine", {})))
 
 
 def find_routine(name: str, api: str | None, target: str | None, default_target: str | None = None) -> Routine:
@@ -80,13 +81,26 @@ def _architecture(value: object) -> int:
     return values.integer(str(value).lower().removeprefix("sm").lstrip("_").rstrip("af").replace(".", ""))
 
 
-def _read_args(routine: Routine, given: object, describe: Describe | None) -> dict[str, Any]:
+def _read_args(routine: Routine, given: object, describe: Describe | None, mode: str | None, machine: Machine) -> Call:
     if type(given) is not dict and not isinstance(given := {} if given is None else given, Mapping):
         raise SpecError(f"args must be a mapping of names to values, not {values.shown(given)}", ("args",))
     try:
-        return bind(routine, given, describe)
+        return make_call(routine, given, describe, mode, machine)
     except SpecError as error:
         raise error.within("args") from None
+
+
+def make_call(
+    routine: Routine,
+    given: Mapping[str, Any],
+    describe: Describe | None = None,
+    mode: str | None = None,
+    machine: Machine = _ANY_MACHINE,
+) -> Call:
+    if routine.variants:
+        return assemble(routine, bind(routine, lt_spec.flatten(routine, given, mode), describe), machine)
+    pointer_mode = _MODES[mode] if mode and routine.api == "v2" else "host"
+    return Call(routine, bind(routine, given, describe), pointer_mode, machine)
 
 
 @cache
@@ -134,7 +148,7 @@ def _bind_slowly(routine: Routine, given: Mapping[str, Any], describe: Describe 
                 args[name] = _argument(routine, routine.by_name[name], value, describe)
         except SpecError as error:
             raise error.within(str(key)[:60]) from None
-    if missing := [param.name for param in routine.values if param.name not in args]:
+    if missing := [param.name for param in routine.values if _is_missing(param, args)]:
         raise SpecError(f"{routine.name} also needs {', '.join(missing)}")
     for name, items in args.items():
         if isinstance(items, list) and len(items) < args["group_count"]:
@@ -142,8 +156,12 @@ def _bind_slowly(routine: Routine, given: Mapping[str, Any], describe: Describe 
     return args
 
 
+def _is_missing(param: Param, args: Mapping[str, Any]) -> bool:
+    return param.name not in args and param.default is None and args.get(param.owner or "", 0) is not None
+
+
 def _argument(routine: Routine, param: Param, value: Any, describe: Describe | None) -> Any:
-    if param.kind not in ("pointer", "scalar"):
+    if param.kind not in ("pointer", "scalar", "descriptor"):
         read: Callable[[Any], int] = partial(values.flag, enum=param.enum) if param.enum else values.integer
         if not param.per_group:
             return read(value)
@@ -154,7 +172,7 @@ def _argument(routine: Routine, param: Param, value: Any, describe: Describe | N
     if type(value) is Pointer:
         return value
     if value is None or (isinstance(value, str) and value.strip().lower() in ("null", "nullptr")):
-        if param.ctype != "pointer":
+        if param.ctype in DTYPES:
             raise SpecError(f"{routine.name} takes {param.name} by value, so it cannot be null")
         return None
     if isinstance(value, Mapping):
@@ -190,7 +208,8 @@ def write_call(call: Call) -> dict[str, Any]:
         spec["machine"] = machine
     buffers: dict[object, str] = {}
     given = (param for param in routine.params if param.name in call.args and param.kind not in ("handle", "stream"))
-    spec["args"] = {param.name: _written(param, call.args[param.name], buffers) for param in given}
+    written = {param.name: _written(param, call.args[param.name], buffers) for param in given}
+    spec["args"] = lt_spec.nest(call, written) if routine.variants else written
     return spec
 
 
