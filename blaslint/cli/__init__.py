@@ -1,0 +1,60 @@
+"""The `blaslint` command. Each subcommand is the `command` of a module here, imported only when it is asked for."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from blaslint import __version__
+from blaslint.cli.options import Failure
+from blaslint.config import ConfigError
+
+COMMANDS = ("check", "explain", "confirm", "run", "doctor", "schema")
+INTERRUPTED, PIPE_CLOSED = 130, 141
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"blaslint.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it once more at exit.
+            ctx.exit(PIPE_CLOSED)
+        except OSError as error:
+            raise Failure(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
+        except ConfigError as error:
+            raise Failure(str(error)) from None
+
+
+@click.group(cls=_Commands, name="blaslint", context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="blaslint", message="%(prog)s %(version)s")
+def main() -> None:
+    """Say what is wrong with a BLAS call, what the library will do with it, and how to fix it.
+
+    \b
+    Examples:
+      blaslint check sgemm transa=N transb=N m=5 n=1 k=5 lda=5 ldb=1 ldc=5
+      blaslint check src/ calls.yaml cublas.log
+      blaslint explain 'On entry to SGEMM parameter number 10 had an illegal value'
+      blaslint run -- python train.py
+
+    \b
+    Shell completion (or zsh_source, fish_source):
+      eval "$(_BLASLINT_COMPLETE=bash_source blaslint)"
+    """

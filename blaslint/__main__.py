@@ -1,0 +1,3 @@
+from blaslint.cli import main
+
+main(prog_name="blaslint")

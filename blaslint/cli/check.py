@@ -1,0 +1,106 @@
+"""`blaslint check`."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from blaslint import config, source
+from blaslint.cli.checker import Checker
+from blaslint.cli.options import format_option, open_output, output_option, rules_option, target_option
+from blaslint.readers.inputs import find_files, is_typed
+from blaslint.readers.spec import SpecError, read_machine
+from blaslint.report import open_report
+
+
+def _architecture(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
+    try:
+        return read_machine({"architecture": text}).architecture
+    except SpecError:
+        raise click.BadParameter("expected a compute capability, such as 90, 9.0 or sm_90") from None
+
+
+@click.command("check", short_help="Lint a typed call, spec files, logs, source, or folders of them.")
+@click.argument(
+    "words", nargs=-1, required=True, type=click.Path(readable=False), metavar="PATH... | - | ROUTINE NAME=VALUE..."
+)
+@format_option
+@output_option
+@target_option
+@click.option("-v", "--verbose", is_flag=True, help="Show clean calls too, and what each call computes and touches.")
+@rules_option("--select", help="Report only these rules.")
+@rules_option("--ignore", help="Do not report these rules.")
+@click.option("--notes", is_flag=True, help="Also give advice on speed.")
+@click.option("--architecture", callback=_architecture, metavar="SM", help="The GPU's compute capability, such as 90.")
+@click.option("--pageable-access", is_flag=True, help="The GPU can reach pageable host memory (HMM or ATS).")
+@click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro in source.")
+@click.option("-I", "includes", multiple=True, type=click.Path(file_okay=False), help="Look for headers here.")
+@click.option(
+    "--config", "config_file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Use these settings."
+)
+@click.option("--force-exclude", is_flag=True, help="Pass over named files that are excluded, or are not call specs.")
+@click.option("--stdin-filename", metavar="NAME", help="The name, and so the format, of standard input.")
+def command(
+    words: tuple[str, ...],
+    format: str,
+    output: Path | None,
+    target: str | None,
+    verbose: bool,
+    select: tuple[str, ...],
+    ignore: tuple[str, ...],
+    notes: bool,
+    architecture: int | None,
+    pageable_access: bool,
+    defines: tuple[str, ...],
+    includes: tuple[str, ...],
+    config_file: Path | None,
+    force_exclude: bool,
+    stdin_filename: str | None,
+) -> None:
+    """Lint one call typed in place, or spec files, cuBLAS logs, C, C++ and CUDA source, and folders of them.
+
+    The exit status is 0 for no errors or warnings, 1 for some, and 2 for input that could not be read.
+
+    \b
+    Examples:
+      blaslint check sgemm transa=N transb=N m=5 n=1 k=5 lda=5 ldb=1 ldc=5
+      blaslint check saxpy n=8 incx=1 incy=1 x.memory=host y.bytes=16 alpha=null
+      blaslint check dscal n=8 incx=1 api=legacy pointer_mode=host target=cublas
+      blaslint check --format sarif --output blaslint.sarif src/ calls.yaml
+      CUBLAS_LOGINFO_DBG=1 CUBLAS_LOGDEST_DBG=stdout ./solver | blaslint check -
+    """
+    chosen = (config.load(config_file) or config.Config()) if config_file else None
+
+    def project(folder: Path) -> config.Config:
+        return chosen or config.find(folder)
+
+    def settings_for(folder: Path) -> config.Config:
+        base = project(folder)
+        return base._replace(
+            select=select or base.select,
+            ignore=(*(rule for rule in base.ignore if rule not in select), *ignore),
+            notes=notes or base.notes,
+            target=target or base.target,
+            define=(*base.define, *defines),
+            include=(*(str(Path(folder).absolute()) for folder in includes), *base.include),
+        )
+
+    typed = is_typed(words)
+    files = [] if typed else list(find_files(words, source.SUFFIXES, force_exclude, project))
+    machine = (
+        {"architecture": architecture, "pageable_access": pageable_access} if architecture or pageable_access else {}
+    )
+    with (
+        open_output(output, (file for file in files if isinstance(file, str))) as stream,
+        closing(open_report(format, stream, verbose)) as report,
+    ):
+        checker = Checker(report, settings_for, machine)
+        try:
+            checker.check_typed(words) if typed else checker.check_files(files, stdin_filename)
+        finally:
+            checker.progress.clear()
+    sys.stdout.flush()
+    if report.calls or not checker.unreadable:
+        print(checker.summary(), file=sys.stderr)
+    sys.exit(2 if checker.unreadable else int(report.failed))

@@ -1,0 +1,107 @@
+"""One run of `blaslint check`: reads each input under its project's settings, judges it and reports it."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from blaslint import source
+from blaslint.cli.progress import Progress
+from blaslint.config import Config
+from blaslint.engine import judge
+from blaslint.engine.call import Machine
+from blaslint.readers.entry import Entry, Problem
+from blaslint.readers.inputs import read_typed
+from blaslint.report.base import Report
+from blaslint.report.item import Item
+from blaslint.report.safe import printable
+from blaslint.report.words import counted
+
+if TYPE_CHECKING:
+    from blaslint.source.scanner import Scanner
+
+
+class Checker:
+    def __init__(self, report: Report, settings_for: Callable[[Path], Config], machine: dict[str, Any]) -> None:
+        self.report = report
+        self.settings_for = settings_for
+        self.machine = machine
+        """The facts that hold for each call which gives none."""
+        self.unreadable = 0
+        self.scanners: dict[Config, Scanner] = {}
+        self.progress = Progress()
+        self.stage = ""
+
+    def check_typed(self, words: Sequence[str]) -> None:
+        settings = self.settings_for(Path())
+        self._judge([read_typed(words, settings.target)], settings)
+
+    def check_files(self, found: Sequence[str | Problem], stdin_name: str | None) -> None:
+        from blaslint.readers.files import read_file, suffix
+
+        sources = [Path(path) for path in found if isinstance(path, str) and suffix(path) in source.SUFFIXES]
+        for index, path in enumerate(found, 1):
+            self.stage = f"file {index:,} of {len(found):,}"
+            self._show_progress()
+            if isinstance(path, Problem):
+                self._complain(path)
+                continue
+            name = stdin_name if path == "-" and stdin_name else path
+            settings = self.settings_for(Path(name).parent)
+            if suffix(name) in source.SUFFIXES:
+                self._scan(name, sys.stdin.buffer.read() if path == "-" else None, sources, settings)
+            else:
+                self._judge(read_file(path, settings.target, name), settings)
+
+    def summary(self) -> str:
+        lines = [scanner.summary() for scanner in self.scanners.values() if self.report.verbose]
+        unread = f" {counted(self.unreadable, 'input')} could not be read." if self.unreadable else ""
+        return "\n".join([*lines, self.report.summary() + unread])
+
+    def _judge(self, entries: Iterable[Entry | Problem], settings: Config) -> None:
+        notes, report, progress = settings.wants_notes, self.report, self.progress
+        for entry in entries:
+            if isinstance(entry, Problem):
+                self._complain(entry)
+                continue
+            call, name, path, line, _, logged = entry
+            if self.machine and call.machine == Machine():
+                call.machine = Machine(**self.machine)
+            verdict = judge(call, notes)
+            if verdict.findings:
+                verdict = settings.filter(verdict)
+            if progress.shown and (verdict.findings or report.verbose or not report.folds):
+                progress.clear()
+            report.add(Item(call, verdict, name, path, line), path if logged else None)
+            if not report.calls % 1024:
+                self._show_progress()
+
+    def _scan(self, path: str, data: bytes | None, sources: list[Path], settings: Config) -> None:
+        from blaslint.source.scanner import Scanner
+
+        try:
+            if settings not in self.scanners:
+                folders = tuple((settings.root or Path()) / folder for folder in settings.include)
+                options = source.Options(
+                    settings.define, folders, settings.target, settings.wants_notes, self.report.verbose
+                )
+                self.scanners[settings] = Scanner(options, files=sources)
+            items = self.scanners[settings].scan(Path(path), data)
+        except (source.SourceError, OSError) as error:
+            self._complain(Problem(path, None, getattr(error, "strerror", None) or str(error)))
+            return
+        for item in items:
+            self.progress.clear()
+            item.verdict = settings.filter(item.verdict)
+            self.report.add(item)
+
+    def _show_progress(self) -> None:
+        self.progress.show(f"{self.stage}, {counted(self.report.calls, 'call')}")
+
+    def _complain(self, problem: Problem) -> None:
+        self.unreadable += problem.fatal
+        self.progress.clear()
+        self.report.stream.flush()
+        print(f"{'error' if problem.fatal else 'note'}: {printable(str(problem))}", file=sys.stderr)

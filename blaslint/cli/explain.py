@@ -1,0 +1,69 @@
+"""`blaslint explain`."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TextIO
+
+import click
+
+from blaslint.cli.options import Failure, complete_rule, open_output, output_option, plain_format_option, target_option
+from blaslint.explain.lookup import Unexplained, explain
+from blaslint.explain.topics import Explanation
+from blaslint.readers.entry import ReadError
+from blaslint.readers.text import STDIN, open_text, read_lines
+from blaslint.report.safe import printable
+
+
+@click.command(
+    "explain",
+    short_help="Say what an error message, a status, a routine or a rule means.",
+    context_settings={"ignore_unknown_options": True},
+)
+@click.argument("words", nargs=-1, required=True, metavar="TEXT | FILE | -", shell_complete=complete_rule)
+@plain_format_option
+@output_option
+@target_option
+def command(words: tuple[str, ...], format: str, output: Path | None, target: str | None) -> None:
+    """Say what an error message, a status, a routine or a rule means. A file or standard input can be a whole log.
+
+    \b
+    Examples:
+      blaslint explain 'On entry to SGEMM parameter number 10 had an illegal value'
+      blaslint explain CUBLAS_STATUS_EXECUTION_FAILED
+      blaslint explain cublasGemmEx
+      blaslint explain leading-dimension
+      python train.py 2>&1 | blaslint explain -
+    """
+    text = " ".join(words)
+    files = [text] if text == STDIN or (os.path.exists(text) and not text.isidentifier()) else []  # noqa: PTH110
+    with open_output(output, files) as stream:
+        try:
+            explanations = explain(_lines(text) if files else text.splitlines(keepends=True), target)
+            (_write_text if format == "text" else _write_jsonl)(explanations, stream)
+        except (Unexplained, ReadError) as error:
+            raise Failure(str(error)) from None
+
+
+def _lines(path: str) -> Iterator[str]:
+    with open_text(path) as stream:
+        yield from read_lines(stream)
+
+
+def _write_text(explanations: Iterable[Explanation], stream: TextIO) -> None:
+    counts: Counter[tuple[str, ...]] = Counter()
+    for explanation in explanations:
+        lines = tuple(explanation.lines)
+        if lines not in counts:
+            print("\n" * bool(counts) + "\n".join(map(printable, lines)), file=stream, flush=True)
+        counts[lines] += 1
+    repeats = [f"Seen {count:,} times: {printable(lines[0])}\n" for lines, count in counts.items() if count > 1]
+    stream.write("\n" * bool(repeats) + "".join(repeats))
+
+
+def _write_jsonl(explanations: Iterable[Explanation], stream: TextIO) -> None:
+    for _, facts, candidates in explanations:
+        readings = [{**each._asdict(), "routine": each.routine.name, "api": each.routine.api} for each in candidates]
+        print(json.dumps({**facts, "candidates": readings}), file=stream)

@@ -1,0 +1,69 @@
+"""What several commands share."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+import click
+
+from blaslint.catalog import TARGETS
+from blaslint.readers.rule_names import known_rules, rule_ids
+from blaslint.readers.values import SpecError
+from blaslint.report import FORMATS
+from blaslint.report.safe import printable
+
+
+class Failure(click.ClickException):
+    """Input that cannot be used."""
+
+    exit_code = 2
+
+    def format_message(self) -> str:
+        return "\n".join(map(printable, self.message.split("\n")))
+
+
+def open_output(output: Path | None, inputs: Iterable[str] = ()) -> AbstractContextManager[TextIO]:
+    """The file of `--output`, unless it is one of the inputs, or else standard output."""
+    if output is None:
+        return nullcontext(sys.stdout)
+    for path in inputs if output.is_file() else ():
+        with suppress(OSError):
+            if os.path.samestat(os.fstat(0) if path == "-" else Path(path).stat(), output.stat()):
+                raise Failure(f"{output} is an input, and the report would overwrite it")
+    return output.open("w", encoding="utf-8")
+
+
+def _read_rules(context: click.Context, option: click.Parameter, lists: Sequence[str]) -> tuple[str, ...]:
+    try:
+        return known_rules(name for names in lists for name in names.split(",") if name)
+    except SpecError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def complete_rule(context: click.Context, option: click.Parameter, start: str) -> list[str]:
+    return [rule for rule in rule_ids() if rule.startswith(start)]
+
+
+rules_option = partial(
+    click.option, multiple=True, callback=_read_rules, shell_complete=complete_rule, metavar="RULE,..."
+)
+"""`@rules_option("--ignore", help=...)` gives a tuple of valid rule names."""
+format_option = click.option(
+    "--format", type=click.Choice(FORMATS, case_sensitive=False), default="text", help="The report's format."
+)
+plain_format_option = click.option(
+    "--format", type=click.Choice(FORMATS[:2], case_sensitive=False), default="text", help="The report's format."
+)
+output_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    help="Write the report to this file.",
+)
+target_option = click.option(
+    "--target", type=click.Choice(TARGETS, case_sensitive=False), help="The library, for calls that do not name one."
+)

@@ -1,0 +1,23 @@
+"""A line on the terminal that shows that a long run is moving."""
+
+import sys
+import time
+
+PATIENCE, INTERVAL = 1.0, 0.1
+
+
+class Progress:
+    def __init__(self) -> None:
+        self.due = time.monotonic() + PATIENCE if sys.stderr.isatty() else float("inf")
+        self.shown = False
+
+    def show(self, text: str) -> None:
+        if (now := time.monotonic()) >= self.due:
+            sys.stdout.flush()
+            print(f"\r{text}\x1b[K", end="", file=sys.stderr, flush=True)
+            self.due, self.shown = now + INTERVAL, True
+
+    def clear(self) -> None:
+        if self.shown:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            self.shown = False

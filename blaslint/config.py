@@ -1,0 +1,90 @@
+"""A project's settings: the nearest `blaslint.toml`, or `pyproject.toml` with a `[tool.blaslint]` table."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from blaslint.catalog import TARGETS
+from blaslint.engine.verdict import Verdict
+from blaslint.readers import values
+from blaslint.readers.documents import parse_toml
+from blaslint.readers.entry import ReadError
+from blaslint.readers.rule_names import known_rules
+from blaslint.readers.text import open_text, read_all
+
+MAX_BYTES = 1 << 20
+
+
+class ConfigError(Exception):
+    """Settings that cannot be used. The message gives the file and the cause."""
+
+
+class Config(NamedTuple):
+    root: Path | None = None
+    """The folder that holds the file, to which `exclude` and `include` are relative."""
+    select: Sequence[str] | None = None
+    ignore: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    notes: bool = False
+    target: str | None = None
+    define: Sequence[str] = ()
+    include: Sequence[str] = ()
+
+    @property
+    def wants_notes(self) -> bool:
+        """A note that `select` names is on."""
+        return self.notes or self.select is not None
+
+    def filter(self, verdict: Verdict) -> Verdict:
+        if not (verdict.findings and (self.ignore or self.select is not None)):
+            return verdict
+        kept = (finding for finding in verdict.findings if self.select is None or finding.rule in self.select)
+        return Verdict(tuple(finding for finding in kept if finding.rule not in self.ignore), verdict.prediction)
+
+
+def find(folder: Path) -> Config:
+    """The settings that hold for the files in a folder."""
+    return _nearest(Path(os.path.abspath(folder)))  # noqa: PTH100 - links are left as the user named them
+
+
+@cache
+def _nearest(folder: Path) -> Config:
+    for file in (folder / "blaslint.toml", folder / "pyproject.toml"):
+        if file.is_file() and (config := load(file)):
+            return config
+    return Config() if folder.parent == folder else _nearest(folder.parent)
+
+
+def load(file: Path) -> Config | None:
+    """One file's settings, or None for a `pyproject.toml` that has none."""
+    shared = file.name == "pyproject.toml"
+    try:
+        with open_text(str(file)) as stream:
+            text = read_all(stream, MAX_BYTES)
+        if shared and not re.search(r"""tool["' ]*(\]|\.["' ]*blaslint)""", text):
+            return None
+        table: Any = parse_toml(text)
+        if shared or "tool" in table:
+            table = table["tool"].get("blaslint") if isinstance(table.get("tool"), dict) else None
+        if table is None:
+            return None
+        settings = {key: _setting(key, value) for key, value in values.keyed(table, Config._fields[1:]).items()}
+        return Config(file.absolute().parent, **settings)
+    except (ReadError, values.SpecError) as error:
+        raise ConfigError(f"{file}: {error}") from None
+
+
+def _setting(key: str, value: Any) -> Any:
+    if key == "notes":
+        return values.boolean(value)
+    if key == "target":
+        return values.choice(value, key, TARGETS)
+    items = [value] if isinstance(value, str) else value
+    if not (isinstance(items, list) and all(isinstance(item, str) for item in items)):
+        raise values.SpecError(f"{key} must be a list of strings")
+    return known_rules(items) if key in ("select", "ignore") else tuple(items)

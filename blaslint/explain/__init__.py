@@ -1,0 +1,1 @@
+"""What an error message, a status, a routine or a rule means."""

@@ -1,0 +1,97 @@
+"""What a routine asks of each parameter, in words, as its rules say it."""
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from blaslint.catalog.model import Operand, Param, Routine, Source
+
+_PLACES = {"device": "on the device", "host": "on the host", "mode": "where the pointer mode says", "value": "by value"}
+_FROM_KIND = (
+    "invalid-flag",
+    "negative-size",
+    "batch-count",
+    "leading-dimension",
+    "integer-overflow",
+    "type-combination",
+)
+"""The rules that follow from a parameter's kind, and are worded from it."""
+_FLAG_TEST = re.compile(r"\b(\w+) (==|!=|in|not in) (-?\d+|\([-\d, ]+\))")
+
+
+def readable(source: Source, routine: Routine) -> str:
+    """An expression with the names of flags in place of their numbers: `m if transa == N else k`."""
+
+    def named(match: re.Match[str]) -> str:
+        name, operator, codes = match.groups()
+        if not (name in routine.by_name and (enum := routine.by_name[name].enum)):
+            return match[0]
+        shorts = list(dict.fromkeys(enum.short.get(int(code), code) for code in re.findall(r"-?\d+", codes)))
+        if len(shorts) > 1:
+            return f"{name} {operator} ({', '.join(shorts)})"
+        return f"{name} {'==' if operator in ('==', 'in') else '!='} {shorts[0]}"
+
+    return _FLAG_TEST.sub(named, ast.unparse(ast.parse(source)))
+
+
+def requirement(routine: Routine, param: Param) -> str:
+    routine = routine.member or routine
+    illegal = (
+        f"{'illegal' if constraint.severity == 'error' else 'suspect'} if {readable(constraint.broken, routine)}"
+        for constraint in routine.constraints
+        if constraint.param == param.name and constraint.rule not in _FROM_KIND
+    )
+    return "; ".join(dict.fromkeys([*_by_kind(routine, param), *illegal])) + " (one for each group)" * param.per_group
+
+
+def _by_kind(routine: Routine, param: Param) -> Iterator[str]:
+    if param.kind == "flag" and param.enum:
+        names = list(
+            dict.fromkeys(param.enum.names[code] for code in param.legal if not param.enum.names[code].islower())
+        )
+        yield ", ".join(names) if 0 < len(names) < 9 else f"a {param.enum.ctype}"
+    elif param.kind == "type" and param.enum:
+        yield f"a {param.enum.ctype}"
+    elif param.kind in ("size", "count"):
+        yield "at least 0"
+    for operand in routine.operands:
+        if param.name == operand.name:
+            yield _memory(routine, operand)
+        elif param.name == operand.ld:
+            yield f"at least max(1, {readable(operand.min_ld, routine)})"
+        elif param.name == operand.inc:
+            yield f"the step from one element of {operand.name} to the next"
+        elif param.name == operand.stride:
+            yield f"the step from one {operand.name} of the batch to the next"
+
+
+def _memory(routine: Routine, operand: Operand) -> str:
+    rows, cols, end = (readable(size, routine) for size in (operand.rows, operand.cols, operand.end))
+    matrix = " x ".join(f"({size})" if " " in size else size for size in (rows, cols))
+    what = {
+        "scalar": "a scalar",
+        "vector": f"a vector of length {cols}",
+        "packed": f"an array of length {end}",
+        "matrix": f"a matrix of {matrix}",
+        "band": f"a band matrix of {matrix}",
+    }[operand.storage]
+    what = f"pointers, each to {what}" if operand.table else what
+    access = {"reads": "in", "writes": "out", "updates": "in and out"}[operand.access]
+    return f"{access}: {what}, {_PLACES[operand.place]}" + ", or NULL" * operand.optional
+
+
+def numbers(routine: Routine, param: Param) -> str:
+    """What the library prints when it rejects the parameter: its number, `silent`, or nothing if it never does."""
+    answers = (answer for answer in routine.answers if answer.param == param.name)
+    return " or ".join(
+        dict.fromkeys("silent" if answer.parameter is None else str(answer.parameter) for answer in answers)
+    )
+
+
+def type_table(routine: Routine) -> list[list[str]]:
+    """A heading, and the legal combinations of types. Rows that differ only in the last type are joined."""
+    params = [param for param in routine.params if param.kind == "type"]
+    rows = [[param.enum.short[row[param.name]] for param in params if param.enum] for row in routine.type_rows]
+    joined = [[*start, ", ".join(row[-1] for row in alike)] for start, alike in groupby(rows, lambda row: row[:-1])]
+    return [[param.name for param in params], *joined] if rows else []

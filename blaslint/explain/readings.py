@@ -1,0 +1,107 @@
+"""Which parameter of which routine a printed name and number can stand for."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from blaslint import catalog
+from blaslint.catalog.model import Routine
+from blaslint.readers.messages import IllegalValue, read_messages
+
+OLDER_CUBLAS = "older cuBLAS"
+OTHER_HOST = "MKL or Accelerate"
+
+
+class Reading(NamedTuple):
+    routine: Routine
+    param: str
+    library: str
+    confirmed: bool = True
+    row_major: bool = False
+    """The number is that of the swapped, column-major call into which CBLAS turns a row-major one."""
+
+
+def readings(message: IllegalValue) -> list[Reading]:
+    """The confirmed ones first. A library that we have not confirmed is taken to number as Reference BLAS does."""
+    name, number = message.name.lower(), message.number
+    if message.wording == "vendor":
+        found = [reading._replace(library=OTHER_HOST, confirmed=False) for reading in _on_host(name, number)]
+    else:
+        targets = ("cublas", "openblas") if message.wording == "xerbla" else ("netlib", "openblas")
+        found = [reading for target in targets for reading in _printed(target).get((name, number), ())]
+        found += _in_older_cublas(name, number) if message.wording == "xerbla" else ()
+    unique: dict[tuple[str, str, str], Reading] = {}
+    for reading in found:
+        unique.setdefault((reading.routine.name, reading.routine.api, reading.param), reading)
+    return list(unique.values())
+
+
+def is_known(name: str) -> bool:
+    """Whether some routine goes by this printed name."""
+    name = name.lower()
+    return bool(_fortran_or_cblas(name) or _by_stem().get(name)) or any(key[0] == name for key in _printed("cublas"))
+
+
+@cache
+def _printed(target: str) -> dict[tuple[str, int], list[Reading]]:
+    table = defaultdict(list)
+    for routine in _routines(target):
+        first_by_number: dict[int | None, str | None] = {}
+        for answer in routine.answers:
+            if answer.printed and answer.param:
+                swapped = first_by_number.setdefault(answer.parameter, answer.param) != answer.param
+                table[_key(answer.printed)].append(
+                    Reading(routine, answer.param, routine.library, row_major=swapped and routine.api == "cblas")
+                )
+    return table
+
+
+@cache
+def _key(printed: str) -> tuple[str, int]:
+    [message] = read_messages(printed)
+    assert isinstance(message, IllegalValue)
+    return message.name.lower(), message.number
+
+
+def _routines(target: str) -> Iterator[Routine]:
+    """A host library's 64-bit build prints the same as its usual one."""
+    return (routine for routine in catalog.routines(target) if target == "cublas" or "64" not in routine.name)
+
+
+def _on_host(name: str, number: int) -> Iterator[Reading]:
+    if (routine := _fortran_or_cblas(name)) and 1 <= number <= len(routine.params):
+        yield Reading(routine, routine.params[number - 1].name, routine.library)
+    if routine:
+        yield from _printed("openblas").get((name, number), ())
+
+
+def _fortran_or_cblas(name: str) -> Routine | None:
+    try:
+        return catalog.find(name, target="netlib")
+    except catalog.UnknownRoutine:
+        return None
+
+
+def _in_older_cublas(name: str, number: int) -> Iterator[Reading]:
+    """Older releases print the plain name for the batched forms too, and check routines that 13.1 is silent about."""
+    routines = _by_stem().get(name)
+    if not routines:
+        return
+    plain = [param for param in (_fortran_or_cblas(name) or routines[0]).params if param.kind != "handle"]
+    for routine in routines if 1 <= number <= len(plain) else ():
+        param = routine.aliases.get(plain[number - 1].name.lower())
+        if param and routine.by_name[param] in routine.values:
+            yield Reading(routine, param, OLDER_CUBLAS, confirmed=False)
+
+
+@cache
+def _by_stem() -> dict[str, list[Routine]]:
+    """cuBLAS's routines by their name in lower case, each followed by its batched forms."""
+    stems = {routine: routine.name.removeprefix("cublas").lower() for routine in _routines("cublas")}
+    table = {stem: [routine] for routine, stem in stems.items() if routine.api == "v2" and not stem.endswith("_64")}
+    for routine, stem in stems.items():
+        plain = stem.removesuffix("batched").removesuffix("strided")
+        if plain in table and routine is not table[plain][0]:
+            table[plain].append(routine)
+    return table

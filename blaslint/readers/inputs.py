@@ -1,0 +1,76 @@
+"""From a command line's words to calls: a typed call, or files, folders and `-`."""
+
+import os
+from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import Path
+
+from blaslint import catalog, config
+from blaslint.readers.entry import Entry, Problem, ReadError, read_entry
+from blaslint.readers.spec import SpecError
+from blaslint.readers.typed import read_words
+
+
+def read_calls(words: Sequence[str], target: str | None = None) -> Iterator[Entry | Problem]:
+    """Every call that the words give, in order, and a Problem for each thing that cannot be read."""
+    if is_typed(words):
+        yield read_typed(words, target)
+        return
+    from blaslint.readers.files import read_file
+
+    for path in find_files(words):
+        yield from [path] if isinstance(path, Problem) else read_file(path, target)
+
+
+def is_typed(words: Sequence[str]) -> bool:
+    """A first word that could be a routine, and is not a file or has `name=value` words after it."""
+    if not (words and words[0].isidentifier()):
+        return False
+    if any("=" in word and not os.path.lexists(word) for word in words[1:]):
+        return True
+    return len(words) == 1 and not os.path.lexists(words[0]) and _is_routine(words[0])
+
+
+def _is_routine(name: str) -> bool:
+    try:
+        return bool(catalog.find(name))
+    except catalog.UnknownRoutine:
+        return name.lower().startswith(("cublas", "cblas"))
+
+
+def read_typed(words: Sequence[str], target: str | None = None) -> Entry | Problem:
+    try:
+        return read_entry(read_words(words), target)
+    except SpecError as error:
+        return Problem(None, None, str(error))
+    except ReadError as error:
+        return Problem(None, None, str(error))
+
+
+def find_files(
+    paths: Sequence[str],
+    sources: Collection[str] = (),
+    named_too: bool = False,
+    project: Callable[[Path], config.Config] = config.find,
+) -> Iterator[str | Problem]:
+    """Each named file, and in each folder the specs, the logs, and the files whose suffix is in `sources`.
+
+    With `named_too`, a named file is also left out if it is excluded or is none of these.
+    """
+    from blaslint.readers.files import SUFFIXES, holds_calls, suffix
+
+    def wanted(path: str) -> bool:
+        return suffix(path) in sources or (suffix(path) in SUFFIXES and holds_calls(path))
+
+    for path in paths:
+        if path != "-" and os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
+            from blaslint.readers.folders import walk
+
+            yield from (
+                file for file in walk(path, {*SUFFIXES, *sources}, project) if isinstance(file, Problem) or wanted(file)
+            )
+        elif named_too and path != "-":
+            from blaslint.readers.folders import excluded
+
+            yield from [path] if wanted(path) and not excluded(Path(path), project) else []
+        else:
+            yield path

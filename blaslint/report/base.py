@@ -1,0 +1,71 @@
+"""What every format does with a stream of items: count them, and fold the repeats."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from typing import TextIO
+
+from blaslint.report.item import Item
+from blaslint.report.words import counted
+
+MAX_FOLDED = 10_000
+"""How many different faults are remembered at once. Past it, the counts so far are written and folding starts anew."""
+
+
+class Report:
+    folds = True
+
+    def __init__(self, stream: TextIO, verbose: bool = False) -> None:
+        self.stream = stream
+        self.verbose = verbose
+        self.calls = 0
+        self.severities = {"error": 0, "warning": 0, "note": 0}
+        self._firsts: dict[Hashable, Item] = {}
+        self._repeats: Counter[Hashable] = Counter()
+
+    def render(self, item: Item) -> str:
+        raise NotImplementedError
+
+    def render_repeats(self, first: Item, count: int) -> str:
+        """Says that a call which was shown once came `count` more times."""
+        return ""
+
+    def add(self, item: Item, site: Hashable | None = None) -> None:
+        """Write one item, unless an earlier one had the same `site`, routine, sizes, flags and faults."""
+        self.calls += 1
+        for finding in item.verdict.findings:
+            self.severities[finding.severity] += 1
+        if site is not None and self.folds:
+            if not (item.verdict.findings or self.verbose):
+                return
+            key = (site, *_likeness(item))
+            if key in self._firsts:
+                self._repeats[key] += 1
+                return
+            if len(self._firsts) >= MAX_FOLDED:
+                self._write_repeats()
+            self._firsts[key] = item
+        self.stream.write(self.render(item))
+
+    def close(self) -> None:
+        self._write_repeats()
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.severities["error"] or self.severities["warning"])
+
+    def summary(self) -> str:
+        found = ", ".join(counted(count, severity) for severity, count in self.severities.items() if count)
+        return f"Checked {counted(self.calls, 'call')}: {found or 'no findings'}."
+
+    def _write_repeats(self) -> None:
+        self.stream.writelines(self.render_repeats(self._firsts[key], count) for key, count in self._repeats.items())
+        self._firsts.clear()
+        self._repeats.clear()
+
+
+def _likeness(item: Item) -> Iterator[Hashable]:
+    """All but the addresses, which change from one turn of a loop to the next."""
+    call = item.call
+    yield call.routine
+    yield str([call.args.get(param.name) for param in call.routine.values])
+    yield from ((finding.rule, finding.param) for finding in item.verdict.findings)

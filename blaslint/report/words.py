@@ -1,0 +1,56 @@
+"""The phrases that several formats share."""
+
+from blaslint.catalog.enums import STATUS
+from blaslint.engine.verdict import Finding, Prediction
+from blaslint.report.item import Item, Mark
+
+_OUTCOMES = {
+    "ok": "accepts the call.",
+    "silent": "reports no error, but the result is wrong or undefined.",
+    "fault": "accepts the call, and then the kernel faults, which kills the CUDA context.",
+    "crash": "crashes the process.",
+    "unknown": "has no answer to this call that blaslint can predict.",
+}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def location(item: Item) -> str:
+    """`solver.cu:88`, or nothing for a call that is in no file."""
+    return ":".join(str(part) for part in (item.path, item.line) if item.path and part)
+
+
+def marks(item: Item, finding: Finding) -> tuple[Mark, ...]:
+    return item.marks.get(finding.param, ()) if item.marks else ()
+
+
+def column(item: Item, finding: Finding) -> int | None:
+    """Where the argument starts, if it stands on the call's own line."""
+    return next(
+        (mark.column for mark in marks(item, finding)[:1] if (mark.path, mark.line) == (item.path, item.line)), None
+    )
+
+
+def forecast(prediction: Prediction) -> list[str]:
+    """What the library will do, and below that, the line that it prints."""
+    if prediction.outcome == "rejected":
+        status = prediction.status
+        action = f"returns {STATUS.get(status, status)}" if status else "rejects the call"
+        action += f", sets info = {prediction.info}" if prediction.info else ""
+        action += " and prints:" if prediction.printed else " and prints nothing."
+    else:
+        action = _OUTCOMES[prediction.outcome] + " It prints:" * bool(prediction.printed)
+    return [f"{prediction.library} {action}", *(f"  {line}" for line in (prediction.printed or "").splitlines())]
+
+
+def paragraph(item: Item, finding: Finding) -> str:
+    """A whole finding, for the formats that give it one text field."""
+    lines = [f"{item.call.routine.name}: {finding.message}", finding.reason, *forecast(item.verdict.prediction)]
+    return "\n".join(filter(None, [*lines, finding.fix and f"fix: {finding.fix}"]))
+
+
+def repeats(first: Item, count: int) -> str:
+    where = f" at {location(first)}" if first.path else ""
+    return f"The {first.call.routine.name} call{where} was made {count + 1:,} times."
