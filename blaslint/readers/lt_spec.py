@@ -40,8 +40,12 @@ def nest(call: Call, flat: Mapping[str, Any]) -> dict[str, Any]:
     operands = {operand.name for operand in call.routine.operands}
     for name, value in flat.items():
         param = call.routine.by_name[name]
-        if param.owner is None:
+        if param.owner is None and (param.default is None or value != param.default):
             nested[name] = value
-        elif param.owner not in flat and (name in operands or call.args[name] not in (None, param.default)):
+        elif (
+            param.owner
+            and param.owner not in flat
+            and (name in operands or call.args[name] not in (None, param.default))
+        ):
             nested.setdefault(param.owner, {})[name.removeprefix(f"{param.owner}_")] = value
     return nested

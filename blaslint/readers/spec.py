@@ -12,7 +12,7 @@ from blaslint.engine.descriptors import assemble
 from blaslint.readers import lt_spec, pointer, values
 from blaslint.readers.values import SpecError
 
-__all__ = ["SpecError", "bind", "find_routine", "make_call", "read_call", "read_machine", "write_call"]
+__all__ = ["SpecError", "bind", "find_routine", "is_missing", "make_call", "read_call", "read_machine", "write_call"]
 
 KEYS = ("id", "routine", "api", "target", "pointer_mode", "machine", "args")
 
@@ -148,7 +148,7 @@ def _bind_slowly(routine: Routine, given: Mapping[str, Any], describe: Describe 
                 args[name] = _argument(routine, routine.by_name[name], value, describe)
         except SpecError as error:
             raise error.within(str(key)[:60]) from None
-    if missing := [param.name for param in routine.values if _is_missing(param, args)]:
+    if missing := [param.name for param in routine.values if is_missing(param, args)]:
         raise SpecError(f"{routine.name} also needs {', '.join(missing)}")
     for name, items in args.items():
         if isinstance(items, list) and len(items) < args["group_count"]:
@@ -156,7 +156,7 @@ def _bind_slowly(routine: Routine, given: Mapping[str, Any], describe: Describe 
     return args
 
 
-def _is_missing(param: Param, args: Mapping[str, Any]) -> bool:
+def is_missing(param: Param, args: Mapping[str, Any]) -> bool:
     return param.name not in args and param.default is None and args.get(param.owner or "", 0) is not None
 
 
