@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from blaslint.catalog import TARGETS
 from blaslint.engine.verdict import Verdict
 from blaslint.readers import values
-from blaslint.readers.documents import parse_toml
 from blaslint.readers.entry import ReadError
 from blaslint.readers.rule_names import known_rules
 from blaslint.readers.text import open_text, read_all
@@ -68,6 +67,8 @@ def load(file: Path) -> Config | None:
             text = read_all(stream, MAX_BYTES)
         if shared and not re.search(r"""tool["' ]*(\]|\.["' ]*blaslint)""", text):
             return None
+        from blaslint.readers.documents import parse_toml
+
         table: Any = parse_toml(text)
         if shared or "tool" in table:
             table = table["tool"].get("blaslint") if isinstance(table.get("tool"), dict) else None

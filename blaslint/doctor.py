@@ -36,9 +36,9 @@ class Health(NamedTuple):
                 continue
             if found["lt_version"] and found["lt_version"] != found["version"]:
                 yield (
-                    f"version mismatch: cuBLAS {found['version']} loads cuBLASLt {found['lt_version']}, which makes valid "
-                    "calls fail with CUBLAS_STATUS_INVALID_VALUE. Take the other CUDA out of LD_LIBRARY_PATH and "
-                    "LD_PRELOAD, or install both from one release."
+                    f"version mismatch: cuBLAS {found['version']} loads cuBLASLt {found['lt_version']}, which makes "
+                    "valid calls fail with CUBLAS_STATUS_INVALID_VALUE. Take the other CUDA out of "
+                    "LD_LIBRARY_PATH and LD_PRELOAD, or install both from one release."
                 )
             if "cuda" in self.driver and _major(found["version"]) > _major(self.driver["cuda"]):
                 yield (

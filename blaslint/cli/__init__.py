@@ -1,5 +1,7 @@
 """The `blaslint` command. Each subcommand is the `command` of a module here, imported only when it is asked for."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -14,6 +16,8 @@ from blaslint.config import ConfigError
 
 COMMANDS = ("check", "explain", "confirm", "run", "doctor", "schema")
 INTERRUPTED, PIPE_CLOSED = 130, 141
+GC_THRESHOLD = 100_000
+"""Most objects here are rules, which live to the end. The collector need not go over them often, nor at exit."""
 
 
 class _Commands(click.Group):
@@ -24,6 +28,8 @@ class _Commands(click.Group):
         return import_module(f"blaslint.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(GC_THRESHOLD)
+        atexit.register(gc.freeze)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         try:

@@ -28,7 +28,7 @@ class Failure(click.ClickException):
 
 def open_output(output: Path | None, inputs: Iterable[str] = ()) -> AbstractContextManager[TextIO]:
     """The file of `--output`, unless it is one of the inputs, or else standard output."""
-    if output is None:
+    if output is None or str(output) == "-":
         return nullcontext(sys.stdout)
     for path in inputs if output.is_file() else ():
         with suppress(OSError):

@@ -6,13 +6,20 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from blaslint import catalog
+from blaslint.catalog.model import Routine
+from blaslint.engine.call import Call
 from blaslint.explain import topics
 from blaslint.explain.topics import Explanation
+from blaslint.readers import lt_message
 from blaslint.readers.messages import IllegalValue, Status, read_messages
 from blaslint.readers.rule_names import rule_ids
+from blaslint.readers.spec import SpecError
 
 SHORT = 2000
 """Text of up to so many characters can also be a name, or one message broken over several lines."""
+_LT_MESSAGE = 160
+"""About the length of the numbers in that message of PyTorch's which spells out a cuBLASLt call."""
+_NOTHING = "no BLAS error message or status was found. For calls, source or a cuBLAS log, use `blaslint check`."
 
 
 class Unexplained(Exception):
@@ -22,17 +29,44 @@ class Unexplained(Exception):
 def explain(lines: Iterable[str], target: str | None = None) -> Iterator[Explanation]:
     """One explanation for each message in the lines, or else of the name that they hold."""
     start, found = "", False
-    for line in lines:
+    for line in _rejoined(lines):
         start += line if len(start) <= SHORT else ""
-        for message in read_messages(line):
+        for explanation in _of_line(line):
             found = True
-            yield _of_message(message)
+            yield explanation
     if found:
         return
     if len(start) > SHORT or not start.strip():
-        raise Unexplained("no BLAS error message or status was found in the text")
+        raise Unexplained(_NOTHING)
     text = " ".join(start.split())
-    yield from [_of_message(message) for message in read_messages(text)] or [_of_name(text, target)]
+    yield from _of_line(text) or [_of_name(text, target)]
+
+
+def _rejoined(lines: Iterable[str]) -> Iterator[str]:
+    """The lines, with PyTorch's long cuBLASLt message put together again where it was wrapped."""
+    held = ""
+    for line in lines:
+        if held or lt_message.MARK in line:
+            line = " ".join([*held.split(), *line.split()])
+            held = "" if _lt_call(line) or len(line.partition(lt_message.MARK)[2]) > _LT_MESSAGE else line
+        if not held:
+            yield line
+    yield held
+
+
+def _lt_call(line: str) -> Call | None:
+    try:
+        return lt_message.read(line) if lt_message.MARK in line else None
+    except SpecError:
+        return None
+
+
+def _of_line(line: str) -> list[Explanation]:
+    messages = list(read_messages(line))
+    if call := _lt_call(line):
+        statuses = (message._replace(routine=None) for message in messages if isinstance(message, Status))
+        return [topics.of_call(call, next(statuses, None))]
+    return list(map(_of_message, messages))
 
 
 @lru_cache(maxsize=1024)
@@ -50,23 +84,22 @@ def _of_name(text: str, target: str | None) -> Explanation:
     if word.lstrip("-").isdigit():
         raise Unexplained(f"{word[:20]} is not a cuBLAS status")
     if not re.fullmatch(r"[\w-]{1,64}", word):
-        raise Unexplained("no BLAS error message or status was found in the text")
+        raise Unexplained(_NOTHING)
     try:
         return topics.of_routine(catalog.find(word, default_target=target))
     except catalog.UnknownRoutine:
         routines = list(catalog.routines(target or "cublas"))
-    if family := [
-        each
-        for each in routines
-        if re.fullmatch(
-            rf"(?:cublas|cblas_)?(?:i?[sdczh]|hs[hs]|ts[st]|sc|dz)?{word}(?:(?:strided|grouped)?batched)?(?:ex)?_?",
-            each.name.lower(),
-        )
-    ]:
+    if family := _family(word, routines):
         return topics.of_family(word, family)
     names = [*rule_ids(), *topics.statuses(), *(routine.name for routine in routines)]
-    near = get_close_matches(
-        word.removeprefix("cublas"), spellings := {name.lower().removeprefix("cublas"): name for name in names}, 1, 0.75
-    )
-    hint = f"did you mean {spellings[near[0]]}?" if near else "it knows BLAS and cuBLAS, but not LAPACK"
-    raise Unexplained(f"blaslint does not know a rule, status or routine {text!r}; {hint}")
+    spellings = {name.lower().removeprefix("cublas"): name for name in names}
+    near = get_close_matches(word.removeprefix("cublas"), spellings, n=1, cutoff=0.75)
+    hint = f"; did you mean {spellings[near[0]]}?" if near else "."
+    raise Unexplained(f"blaslint does not know a rule, status or routine {text!r}{hint} It knows BLAS, not LAPACK.")
+
+
+def _family(word: str, routines: Iterable[Routine]) -> list[Routine]:
+    """The routines named by `gemm`, in any precision and form."""
+    precision, batching = "i?[sdczh]|hs[hs]|ts[st]|sc|dz", "(?:strided|grouped)?batched"
+    name = re.compile(rf"(?:cublas|cblas_)?(?:{precision})?{word}(?:{batching})?(?:ex)?_?", re.IGNORECASE)
+    return [routine for routine in routines if name.fullmatch(routine.name)]

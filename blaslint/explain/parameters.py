@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from blaslint.catalog.model import Operand, Param, Routine, Source
+from blaslint.catalog.enums import STATUS
+from blaslint.catalog.model import Answer, Operand, Param, Routine, Source
 
 _PLACES = {"device": "on the device", "host": "on the host", "mode": "where the pointer mode says", "value": "by value"}
 _FROM_KIND = (
@@ -17,6 +18,8 @@ _FROM_KIND = (
     "type-combination",
 )
 """The rules that follow from a parameter's kind, and are worded from it."""
+_TOO_SMALL = re.compile(r"\b(\w+) <=? ")
+_IS_KNOWN = re.compile(r"\b(\w+) == \1 ")
 _FLAG_TEST = re.compile(r"\b(\w+) (==|!=|in|not in) (-?\d+|\([-\d, ]+\))")
 
 
@@ -32,11 +35,14 @@ def readable(source: Source, routine: Routine) -> str:
             return f"{name} {operator} ({', '.join(shorts)})"
         return f"{name} {'==' if operator in ('==', 'in') else '!='} {shorts[0]}"
 
-    return _FLAG_TEST.sub(named, ast.unparse(ast.parse(source)))
+    return _FLAG_TEST.sub(named, _IS_KNOWN.sub(r"\1 ", ast.unparse(ast.parse(source))))
 
 
 def requirement(routine: Routine, param: Param) -> str:
     routine = routine.member or routine
+    if routine.derived:  # Its conditions use names of the rule files' own, so its reasons say them better.
+        reasons = (each.reason for each in routine.constraints if each.param == param.name and "{" not in each.reason)
+        return " ".join(dict.fromkeys([*(f"{text}." for text in _by_kind(routine, param)), *reasons]))
     illegal = (
         f"{'illegal' if constraint.severity == 'error' else 'suspect'} if {readable(constraint.broken, routine)}"
         for constraint in routine.constraints
@@ -71,7 +77,7 @@ def _memory(routine: Routine, operand: Operand) -> str:
     matrix = " x ".join(f"({size})" if " " in size else size for size in (rows, cols))
     what = {
         "scalar": "a scalar",
-        "vector": f"a vector of length {cols}",
+        "vector": f"a vector of length {cols if operand.inc else rows}",
         "packed": f"an array of length {end}",
         "matrix": f"a matrix of {matrix}",
         "band": f"a band matrix of {matrix}",
@@ -81,9 +87,17 @@ def _memory(routine: Routine, operand: Operand) -> str:
     return f"{access}: {what}, {_PLACES[operand.place]}" + ", or NULL" * operand.optional
 
 
+def blamed(routine: Routine, answer: Answer) -> list[str]:
+    """The parameters that a step of the library's rejects. A step that names none is about those it finds too small."""
+    if answer.param or not (answer.printed or STATUS.get(answer.status or 0) == "CUBLAS_STATUS_INVALID_VALUE"):
+        return [answer.param] if answer.param else []
+    too_small = _TOO_SMALL.findall(answer.when)
+    return [param.name for param in routine.values if param.name in too_small]
+
+
 def numbers(routine: Routine, param: Param) -> str:
     """What the library prints when it rejects the parameter: its number, `silent`, or nothing if it never does."""
-    answers = (answer for answer in routine.answers if answer.param == param.name)
+    answers = (answer for answer in routine.answers if param.name in blamed(routine, answer))
     return " or ".join(
         dict.fromkeys("silent" if answer.parameter is None else str(answer.parameter) for answer in answers)
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from blaslint import catalog
 from blaslint.catalog.model import Routine
+from blaslint.explain.parameters import blamed
 from blaslint.readers.messages import IllegalValue, read_messages
 
 OLDER_CUBLAS = "older cuBLAS"
@@ -47,13 +48,11 @@ def is_known(name: str) -> bool:
 def _printed(target: str) -> dict[tuple[str, int], list[Reading]]:
     table = defaultdict(list)
     for routine in _routines(target):
-        first_by_number: dict[int | None, str | None] = {}
+        first_by_number: dict[int | None, str] = {}
         for answer in routine.answers:
-            if answer.printed and answer.param:
-                swapped = first_by_number.setdefault(answer.parameter, answer.param) != answer.param
-                table[_key(answer.printed)].append(
-                    Reading(routine, answer.param, routine.library, row_major=swapped and routine.api == "cblas")
-                )
+            for param in blamed(routine, answer) if answer.printed else ():
+                swapped = routine.api == "cblas" and first_by_number.setdefault(answer.parameter, param) != param
+                table[_key(answer.printed)].append(Reading(routine, param, routine.library, row_major=swapped))
     return table
 
 

@@ -3,6 +3,7 @@
 from typing import Any, get_args
 
 from blaslint import catalog
+from blaslint.catalog import lt
 from blaslint.catalog.dtypes import DTYPES
 from blaslint.engine.call import Memory
 from blaslint.readers.rule_names import rule_ids
@@ -21,7 +22,7 @@ def _list(item: dict[str, Any]) -> dict[str, Any]:
 
 
 def schema() -> dict[str, Any]:
-    routines = [*catalog.routines("cublas"), *catalog.routines("netlib")]
+    routines = [*catalog.routines("cublas"), *catalog.routines("netlib"), *lt.routines()]
     size = {"type": "integer", "minimum": 0}
     pointer = {
         "memory": {"enum": list(get_args(Memory)), "description": "Where it lives. `host` is pageable."},

@@ -78,7 +78,7 @@ def statuses() -> dict[str, dict[str, Any]]:
 
 def of_status(message: Status) -> Explanation:
     entry = statuses()[message.name]
-    lines = [f"{message.name} ({entry['number']})", *_wrap(entry["meaning"], "  ")]
+    lines = [f"{message.name} ({entry['number']})", "", *_wrap(entry["meaning"])]
     found = list(_rejected_with(entry["number"], message.routine))
     if found:
         routine = found[0].routine
@@ -102,18 +102,22 @@ def _rejected_with(status: int, name: str | None) -> Iterator[Reading]:
         routine = catalog.find(name or "")
     except catalog.UnknownRoutine:
         return
-    params = [answer.param for answer in routine.answers if answer.status == status and answer.param]
+    params = [
+        name for answer in routine.answers if answer.status == status for name in parameters.blamed(routine, answer)
+    ]
     if STATUS.get(status) == "CUBLAS_STATUS_NOT_SUPPORTED":
         params += [param.name for param in routine.params if param.kind == "type"]
     yield from (Reading(routine, param, routine.library) for param in dict.fromkeys(params))
 
 
-def of_call(call: Call) -> Explanation:
+def of_call(call: Call, status: Status | None = None) -> Explanation:
     """For a message that spells out the whole call."""
-    item = Item(call, engine.judge(call))
+    item = Item(call, engine.judge(call, notes=True))
     found = [Reading(call.routine, finding.param, call.routine.library) for finding in item.verdict.findings]
     lines = text.render(item, verbose=item.verdict.ok).splitlines()
-    return Explanation([*lines, f"To try changes: {reproduce(call)}"], json.loads(jsonl.render(item)), found)
+    lines += [f"To try changes: {reproduce(call)}"]
+    meaning, facts, _ = of_status(status) if status else Explanation([], {})
+    return Explanation([*lines, *[""] * bool(meaning), *meaning], facts | json.loads(jsonl.render(item)), found)
 
 
 def of_routine(routine: Routine) -> Explanation:

@@ -25,6 +25,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _JSON = json.JSONDecoder(object_pairs_hook=_unique)
+_JSON_UNCHECKED = json.JSONDecoder()
 _JSON_OUTLINE = json.JSONDecoder(object_pairs_hook=tuple)
 _JSON_GAP = re.compile(r"[\s,]*")
 _JSON_CALLS = re.compile(r'"calls"\s*:\s*(?=\[)', re.IGNORECASE)
@@ -36,17 +37,21 @@ _TOML_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*[\w"'-]+[ \t]*){{{MAX_DEPTH}}}""")
 
 def read_json_lines(lines: Iterable[str]) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
-        text = line.strip()
         try:
-            value, end = _JSON.raw_decode(text)
-            if end < len(text):
-                raise json.JSONDecodeError("Extra data", text, end)
+            yield number, _json_line(line)
         except (ValueError, RecursionError, ReadError) as error:
-            if not text or text.startswith("#"):
-                continue
-            value = _read_error(error, "JSON")
-            value.line = number
-        yield number, value
+            if line.lstrip()[:1] not in ("", "#"):
+                yield number, ReadError(str(_read_error(error, "JSON")))
+
+
+def _json_line(line: str) -> Any:
+    """Each key has its colon. So a plain call with as many keys as colons has no duplicate, and is read faster."""
+    if line[:1] == "{":
+        call, end = _JSON_UNCHECKED.raw_decode(line)
+        args = call.get("args")
+        if type(args) is dict and line.count(":") == len(call) + len(args) and line[end:] == "\n":
+            return call
+    return _JSON.decode(line)
 
 
 def read_json(text: str) -> Iterator[Record]:
@@ -131,6 +136,10 @@ def _read_error(error: Exception, language: str) -> ReadError:
     if isinstance(error, RecursionError):
         return ReadError(TOO_DEEP)
     if isinstance(error, json.JSONDecodeError):
-        return ReadError(f"invalid JSON: {error.msg.removesuffix(' at')} at column {error.colno}", error.lineno)
+        before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 20].partition("\n")[0]
+        if before.endswith(",") and after.startswith(("]", "}")):
+            return ReadError("invalid JSON: a trailing comma", before.count("\n") + 1)
+        cause = "it has no comments" if after.startswith(("//", "/*", "#")) else error.msg.removesuffix(" at").lower()
+        return ReadError(f"invalid JSON: {cause}, at {repr(after) if after else 'the end'}", error.lineno)
     line = re.search(r"at line (\d+)", str(error))
     return ReadError(f"invalid {language}: {str(error).partition('; use sys.')[0]}", int(line[1]) if line else None)

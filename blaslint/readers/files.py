@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from pathlib import PurePath
 from typing import Any, TextIO
 
 from blaslint import catalog
@@ -17,21 +18,31 @@ MAX_DOCUMENT = 64 << 20
 SUFFIXES = frozenset({*FORMATS, ".log"})
 
 _LOG_LINE = re.compile(r"cuBLAS \(v[\d.]+\) function |\]\[cublasLt\]\[")
-_JSON_CALL_LINE = re.compile(r'(?=.*"routine")\s*\{.*\}\s*$', re.IGNORECASE)
+_JSON_CALL_LINE = re.compile(r'(?=.*"routine")\{.*\}$', re.IGNORECASE)
+_OPENS_A_DOCUMENT = re.compile(r'[\[{]$|\[\s*\{|\{\s*"(?:calls|\$schema)"|-[- ]|\w+:$', re.IGNORECASE)
 _JSON_START = re.compile(r'[\s\[]*\{\s*"|\s*\[\s*\]')
 _TOML_LINE = re.compile(r"^[ \t]*(?:\[\[calls|(?:routine|calls)[ \t]*=)", re.IGNORECASE | re.MULTILINE)
 _ROUTINE_KEY = re.compile(r"""\broutine["']?\s*[:=]""", re.IGNORECASE)
+_CALLS_KEY = re.compile(r"^(?:calls *[:=]|\[\[calls)", re.IGNORECASE | re.MULTILINE)
+_PASTED = {
+    "```": "a Markdown fence",
+    "\N{NO-BREAK SPACE}": "a no-break space",
+    "\N{LEFT DOUBLE QUOTATION MARK}": "curly quotes",
+}
 _GLANCE = 1 << 20
 
 
 def suffix(path: str) -> str:
-    """`.jsonl` for `calls.JSONL.gz`."""
-    return "." + path.lower().removesuffix(".gz").rpartition(".")[2]
+    """`.jsonl` for `calls.JSONL.gz`. Only specs and logs can be packed."""
+    name = PurePath(path.lower())
+    inner = PurePath(name.stem).suffix
+    return inner if name.suffix == ".gz" and inner in SUFFIXES else name.suffix
 
 
 def read_file(path: str, target: str | None = None, name: str | None = None) -> Iterator[Entry | Problem]:
     """The calls of a file, or of standard input for `-`. Where the name does not give the format, the text does."""
     name = "<stdin>" if (name or path) == STDIN else name or path
+    text = ""
     try:
         with open_text(path) as stream:
             format, lines = _open(stream, name)
@@ -45,9 +56,13 @@ def read_file(path: str, target: str | None = None, name: str | None = None) -> 
                 text = "".join(lines)
                 yield from _entries(_records(format, text), text.split("\n"), name, target)
     except ReadError as error:
-        yield Problem(name, error.line, str(error))
+        yield Problem(name, error.line, str(error) + _pasting_damage(text))
     except OSError as error:
         yield Problem(name, None, error.strerror or str(error))
+
+
+def _pasting_damage(text: str) -> str:
+    return "".join(f". The text holds {what}" for mark, what in _PASTED.items() if mark in text)
 
 
 def holds_calls(path: str) -> bool:
@@ -87,25 +102,28 @@ def _is_call(data: Any, text: str) -> bool:
 
 
 def _open(stream: TextIO, path: str) -> tuple[str, Iterable[str]]:
-    if format := FORMATS.get(suffix(path)):
-        return format, read_lines(stream) if format == "jsonl" else [read_all(stream, MAX_DOCUMENT)]
+    """The format, and the text in pieces: lines, for the formats that are streamed."""
+    format = FORMATS.get(suffix(path))
+    if format not in (None, "jsonl"):
+        return str(format), [read_all(stream, MAX_DOCUMENT)]
     lines = read_lines(stream)
     head: list[str] = []
     size, nested = 0, False
     for line in lines:
         head.append(line)
         size += len(line)
+        start = line.strip()
+        nested = nested or bool(_OPENS_A_DOCUMENT.match(start))
+        if not nested and start and (format or _JSON_CALL_LINE.match(start)):
+            return "jsonl", chain(head, lines)
         if _LOG_LINE.search(line):
             return "log", chain(head, lines)
-        if not nested and _JSON_CALL_LINE.match(line):
-            return "jsonl", chain(head, lines)
-        nested = nested or line.lstrip().startswith(("[", "-")) or line.rstrip().endswith("[")
         if size > MAX_DOCUMENT:
             raise ReadError(f"too large: the limit is {MAX_DOCUMENT >> 20} MiB, but for logs and JSON Lines")
     text = "".join(head)
-    if _JSON_START.match(text):
+    if format or _JSON_START.match(text):
         return "json", [text]
-    if text.strip() and not _ROUTINE_KEY.search(text) and "calls" not in text:
+    if text.strip() and not _ROUTINE_KEY.search(text) and not _CALLS_KEY.search(text):
         hint = " For an error message, use `blaslint explain`." * ("On entry to" in text or "CUBLAS_STATUS" in text)
         raise ReadError(f"neither a call spec, which has a `routine`, nor a CUBLAS_LOGINFO_DBG log.{hint}")
     return "toml" if _TOML_LINE.search(text) else "yaml", [text]

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 from blaslint.catalog.model import Routine
 from blaslint.engine.call import Call, PointerMode
+from blaslint.readers import lt_log
 from blaslint.readers.entry import Entry, Problem
 from blaslint.readers.log_record import read_address, read_args, read_argument, read_heading, read_number
-from blaslint.readers.log_tangle import Block, untangle
+from blaslint.readers.log_tangle import Tangle
 
 MAX_BLOCK = 100
 MAX_TANGLE = 10_000
-"""How many blocks may wait for a record that might never be finished."""
+"""How many records may wait for one that might never be finished."""
 
 _TRAILER = re.compile(r"Process=(\d+); Thread=(\d+);(?: GPU=[^;]*;)? Handle=([^;]*)")
 _HELPER = re.compile(r"cublas(?:Set|Get|Create|Destroy|Xerbla|Logger)")
@@ -34,6 +35,7 @@ def read_log(lines: Iterable[str], path: str) -> Iterator[Entry | Problem]:
     log = _Log(path)
     block: list[str] = []
     start = 0
+    lt = lt_log.Reader(path)
     for number, line in enumerate(lines, 1):
         if "; val=" in line:
             block.append(line)
@@ -45,6 +47,8 @@ def read_log(lines: Iterable[str], path: str) -> Iterator[Entry | Problem]:
         elif "cuBLAS (v" in line:
             yield from log.set_aside(start, tuple(block))
             block, start = [line], number
+        elif lt_log.MARK in line:
+            yield from lt.read(line, number)
     yield from log.set_aside(start, tuple(block))
     yield from log.finish()
 
@@ -75,8 +79,7 @@ class _Log:
         """The thread that uses each handle, or None where several do."""
         self.running: str | None = None
         """The thread that ended the last record, if no line was out of place since."""
-        self.tangle: list[Block] = []
-        self.unfinished = 0
+        self.tangle = Tangle()
         self.skipped = 0
         self.first_skipped: int | None = None
 
@@ -86,13 +89,13 @@ class _Log:
         if self.owners.setdefault(handle, thread) != thread:
             self.owners[handle] = None
         # What looks whole can be one thread's start and another's end. The handle tells, unless they share it.
-        spliced = self.unfinished and self.owners[handle] is None and thread != self.running
-        if record and not spliced and (record.handle == handle[1] or not self.unfinished):
+        spliced = self.owners[handle] is None and thread != self.running
+        if record and not (self.tangle.unfinished and (spliced or record.handle != handle[1])):
             entries = self._take(number, record, handle)
         else:
             entries = self.set_aside(number, lines)
-            self.unfinished = max(0, self.unfinished - 1)
-            entries += [] if self.unfinished else self._untangle()
+            self.tangle.unfinished = max(0, self.tangle.unfinished - 1)
+            entries += [] if self.tangle.unfinished else self._untangle()
         self.running = thread if record else None
         return entries
 
@@ -100,9 +103,8 @@ class _Log:
         if not lines:
             return []
         self.running = None
-        self.tangle.append((number, lines))
-        self.unfinished += "; val=" not in lines[0]
-        return self._untangle() if len(self.tangle) > MAX_TANGLE else []
+        self.tangle.add(number, lines)
+        return self._untangle() if len(self.tangle.records) > MAX_TANGLE else []
 
     def finish(self) -> Iterator[Entry | Problem]:
         yield from self._untangle()
@@ -122,8 +124,7 @@ class _Log:
         return []
 
     def _untangle(self) -> list[Entry]:
-        blocks, self.tangle, self.unfinished = self.tangle, [], 0
-        return [entry for record in untangle(blocks) for entry in self._entry(*record, None)]
+        return [entry for record in self.tangle.settle() for entry in self._entry(*record, None)]
 
     def _entry(
         self, number: int, routine: Routine, args: dict[str, Any] | None, mode: PointerMode | None

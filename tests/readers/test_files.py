@@ -91,13 +91,27 @@ def test_a_duplicate_key_spoils_only_its_call(read, format, template):
     assert (problem.line, problem.message, entry.line) == (1, "duplicate key 'n'", 2)
 
 
+def test_json_lines_saved_as_one_list_are_read(read):
+    assert [entry.id for entry in read("jsonl", json.dumps(CALLS, indent=2))] == [7, "café"]
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "txt"])
+@pytest.mark.parametrize("first", ["[1, 2]", "oops", '{"routine": "sscal", "args": {"x": ['])
+def test_a_bad_first_line_spares_the_rest(read, suffix, first):
+    assert [type(result) for result in read(suffix, f"{first}\n{SCAL}\n")] == [Problem, Entry]
+
+
 BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
 
 
 @pytest.mark.parametrize(
     ("suffix", "content", "line", "message"),
     [
-        ("json", '{"routine": "sscal",\n"args": {},\n}', 3, "invalid JSON"),
+        ("json", '{"routine": "sscal",\n"args": {},\n}', 2, "a trailing comma"),
+        ("json", "// mine\n[]", 1, "no comments"),
+        ("yaml", "```yaml\ncalls: []\n```", 1, "a Markdown fence"),
+        ("toml", "routine\xa0= 1", 1, "a no-break space"),
+        ("jsonl", "", None, "holds no call"),
         ("json", f'{{"calls": [{SCAL}], "target": "netlib"}}', None, "unknown key 'target' beside 'calls'"),
         ("json", '{"calls": [], "calls": []}', None, "duplicate key"),
         ("json", '{"calls": {}}', None, "must be a list"),
@@ -105,8 +119,8 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for
         ("json", "9" * 5000, None, "invalid JSON"),
         ("json", "[3]", 1, "mapping"),
         ("json", " \n", None, "holds no call"),
-        ("jsonl", "[" * 100_000, 1, "nested too deeply"),
-        ("jsonl", SCAL + SCAL, 1, "Extra data"),
+        ("jsonl", '{"a": ' + "[" * 100_000, 1, "nested too deeply"),
+        ("jsonl", SCAL + SCAL, 1, "extra data"),
         ("jsonl", SCAL.replace("{", '{"id": [], ', 1), 1, "id"),
         ("jsonl", SCAL.replace("{", '{"id": "caf\xe9", ', 1).encode("latin-1"), 1, "UTF-8"),
         ("jsonl", SCAL.replace("{", '{"expect": "overlaps", ', 1), 1, "did you mean overlap"),

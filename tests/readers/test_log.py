@@ -1,7 +1,7 @@
 import os
-import random
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -104,7 +104,7 @@ def test_threads_in_lockstep_are_judged_where_they_agree():
 
 
 @given(st.randoms(use_true_random=True), st.sampled_from([0.02, 0.2, 0.9]), st.sampled_from([None, 4096]))
-def test_no_interleaving_makes_up_a_call(chance: random.Random, restlessness, shared_handle):
+def test_no_interleaving_makes_up_a_call(chance, restlessness, shared_handle):
     first_records = [line for thread in (1, 2, 3) for line in gemm(thread, thread, shared_handle)]
     threads = [gemm(thread, thread, shared_handle) * 6 for thread in (1, 2, 3)]
     lines, running = first_records, threads[0]
@@ -112,7 +112,10 @@ def test_no_interleaving_makes_up_a_call(chance: random.Random, restlessness, sh
         if not running or chance.random() < restlessness:
             running = chance.choice([thread for thread in threads if thread])
         lines.append(running.pop(0))
-    for entry in entries(lines):
+    with mock.patch("blaslint.readers.log.MAX_TANGLE", chance.choice([3, 100])):
+        found = entries(lines)
+    assert len(found) >= 3
+    for entry in found:
         assert len({entry.call.args[name] for name in ("m", "n", "k", "lda", "ldb", "ldc")}) == 1
 
 

@@ -1,0 +1,144 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from blaslint import catalog
+from blaslint.explain import topics
+from blaslint.explain.readings import readings
+from blaslint.readers.messages import read_messages
+
+SGEMM_10 = " ** On entry to SGEMM  parameter number 10 had an illegal value"
+
+
+def on_entry(name, number):
+    return f" ** On entry to {name} parameter number {number} had an illegal value"
+
+
+@pytest.fixture
+def candidates(blaslint):
+    def explain(text):
+        row = json.loads(blaslint("explain --format jsonl", text).stdout)
+        return {f"{each['routine']} {each['param']}": each for each in row["candidates"]}
+
+    return explain
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (SGEMM_10, ["cublasSgemm ldb", "cublasSgemmBatched ldb", "sgemm_ ldb", "cblas_sgemm ldb", "cblas_sgemm lda"]),
+        ("on entry to sgemm\nparameter number 8 had an illegal value", ["cublasSgemm lda"]),
+        (f"\x1b[31m[rank0]{on_entry('SgemmBatched', 14)}\x1b[0m", ["cublasSgemmBatched batchCount"]),
+        (on_entry("SGEMV ", 6), ["cublasSgemv lda", "sgemv_ lda"]),
+        (on_entry("GEMM_EX ", 18), ["cublasGemmEx algo", "cublasGemmStridedBatchedEx ldc"]),
+        (on_entry("SSYRK ", 7), ["cublasSsyrk lda", "cublasSsyrkx lda"]),
+        (on_entry("DBATCHED TRSM ", 9), ["cublasDtrsmBatched lda"]),
+        (on_entry("SBATCHED_GETRF ", -3), ["cublasSgetrfBatched lda"]),
+        (on_entry("DBATCHED TRSM ", 12), ["cublasDtrsmBatched batchCount", "cublasDgetrsBatched batchSize"]),
+        ("CUBLAS_STATUS_INVALID_VALUE when calling `cublasSgemv(handle, op, m)`", ["cublasSgemv lda"]),
+        ("Parameter 10 to routine SGEMM  was incorrect", ["sgemm_ ldb"]),
+        ("Parameter 9 to routine cblas_sgemm  was incorrect", ["cblas_sgemm lda"]),
+        ("Intel MKL ERROR: Parameter 8 was incorrect on entry to DGEMM .", ["dgemm_ lda", "cblas_dgemm ldb"]),
+        ("Intel oneMKL ERROR: Parameter 11 was incorrect on entry to cblas_dgemm.", ["cblas_dgemm ldb"]),
+        ("BLAS error: Parameter number 14 passed to cblas_sgemm had an invalid value", ["cblas_sgemm ldc"]),
+        ("BLAS/LAPACK routine 'DGEMM ' gave error code -13", ["dgemm_ ldc"]),
+        ("CUDA error: CUBLAS_STATUS_INVALID_VALUE when calling `cublasSgemm( handle, opa, m)`", ["cublasSgemm lda"]),
+    ],
+)
+def test_a_message_gives_each_reading(candidates, text, expected):
+    assert set(expected) <= candidates(text).keys()
+
+
+def test_readings_say_what_is_confirmed_and_what_is_swapped(blaslint, candidates):
+    found = candidates(SGEMM_10)
+    assert [name for name, each in found.items() if each["row_major"]] == ["cblas_sgemm lda"]
+    assert (found["cublasSgemm ldb"]["confirmed"], found["cublasSgemmBatched ldb"]["confirmed"]) == (True, False)
+    text = blaslint("explain", SGEMM_10).stdout
+    assert all(
+        words in text for words in ("is ldb", "max(1, k if transb == N else n)", "row-major CBLAS", "Usual causes")
+    )
+
+
+@pytest.mark.parametrize("target", catalog.TARGETS)
+def test_every_line_that_a_routine_prints_is_traced_back_to_it(target):
+    for routine in catalog.routines(target):
+        for answer in routine.answers:
+            if answer.printed and answer.param and "64" not in routine.name:
+                [message] = read_messages(answer.printed)
+                assert (routine, answer.param) in [reading[:2] for reading in readings(message)]
+
+
+@pytest.mark.parametrize(
+    "text", [on_entry("DGESV ", 4), "Intel MKL ERROR: Parameter 4 was incorrect on entry to SGETRF."]
+)
+def test_lapack_is_plainly_not_known(blaslint, candidates, text):
+    assert not candidates(text)
+    assert "does not know" in blaslint("explain", text).stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [
+        ("7", "CUBLAS_STATUS_INVALID_VALUE (7)"),
+        ("status 13", "CUBLAS_STATUS_EXECUTION_FAILED (13)"),
+        ("0", "CUBLAS_STATUS_SUCCESS (0)"),
+        ("not_supported", "CUBLAS_STATUS_NOT_SUPPORTED (15)"),
+        ("cupy_backends.cuda.libs.cublas.CUBLASError: CUBLAS_STATUS_MAPPING_ERROR", "CUBLAS_STATUS_MAPPING_ERROR"),
+        ("nvmath.bindings.cublas.cuBLASError: NOT_SUPPORTED (15)", "CUBLAS_STATUS_NOT_SUPPORTED"),
+        ("CUBLAS Error : multiply : main.cu 88 : ERR 7", "CUBLAS_STATUS_INVALID_VALUE"),
+        ("CUDA error: an illegal memory access was encountered", "cudaErrorIllegalAddress (700)"),
+        ("Leading_Dimension", "leading-dimension (error)"),
+        ("error[overlap]", "overlap (error)"),
+        ("cublasSgemm_v2", "cublasSgemm (cuBLAS 13.1)"),
+        ("cblas_dtrsm", "cblas_dtrsm (OpenBLAS"),
+        ("syrk", "cublasSsyrk"),
+    ],
+)
+def test_a_status_a_rule_or_a_routine(blaslint, text, start):
+    result = blaslint("explain", text)
+    assert (result.exit_code, result.stdout[: len(start)]) == (0, start)
+
+
+def test_a_routine_shows_printed_numbers_and_constraints(blaslint):
+    lines = [" ".join(line.split()) for line in blaslint("explain cublasGemmEx").stdout.splitlines()]
+    assert "ldb 12 at least max(1, k if transb == N else n)" in lines
+
+
+def test_every_routine_can_be_explained():
+    for routine in catalog.routines("cublas"):
+        if not routine.name.endswith("_64"):
+            text = "\n".join(topics.of_routine(routine).lines)
+            assert "constant_" not in text
+            assert all(f"\n  {param.name}" in text for param in routine.params)
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"), [("overlp", "overlap?"), ("dgesv", "LAPACK"), ("99", "not a"), ("all is well", "no BLAS")]
+)
+def test_what_is_not_known_gets_status_2(blaslint, text, hint):
+    result = blaslint("explain", text)
+    assert result.exit_code == 2
+    assert hint in result.stderr
+
+
+def test_a_noisy_log_gives_a_line_for_each_message_and_folded_text(piped, blaslint, write):
+    log = f"epoch 1\nif (status != CUBLAS_STATUS_SUCCESS)\n{SGEMM_10}\nloss 7\n{SGEMM_10}{on_entry('DGEMM', 8)}\n"
+    rows = map(json.loads, piped("explain --format jsonl -", log).stdout.splitlines())
+    assert [row["parameter"] for row in rows] == [10, 10, 8]
+    text = blaslint("explain", write("out.txt", log.encode("utf-16"))).stdout
+    assert (text.count("Parameter 10 is"), text.count("Seen 2 times")) == (1, 1)
+
+
+@given(
+    st.lists(
+        st.sampled_from([*SGEMM_10.split(), "-", "0", "9" * 9, "\x1b", "cublas", "error", "cblas_sgemm"]), max_size=4
+    ),
+    st.integers(0, 10),
+)
+def test_a_damaged_message_raises_nothing(extra, index):
+    words = SGEMM_10.split()
+    for message in read_messages(" ".join(words[:index] + extra + words[index + 1 :])):
+        explain = topics.of_illegal_value if hasattr(message, "number") else topics.of_status
+        assert explain(message).lines
