@@ -6,9 +6,10 @@ import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
+from operator import attrgetter
 
 from blaslint.catalog.expressions import evaluate, names_in
-from blaslint.catalog.model import Param, Routine
+from blaslint.catalog.model import Operand, Param, Routine
 from blaslint.engine.call import Pointer
 from blaslint.source.algebra.polynomial import (
     TESTS,
@@ -23,12 +24,14 @@ from blaslint.source.algebra.polynomial import (
     of,
     substitute,
     terms,
+    unknown,
 )
 from blaslint.source.algebra.prover import Prover
 from blaslint.source.algebra.symbolic import Undecided
 from blaslint.source.interpreter.sites import Case
 
 MAX_CASES = 64
+_AGE = attrgetter("serial")
 _USUAL = (61, 53, 43, 37, 29, 23, 17, 13)
 """Values for unknowns. Later ones are smaller, as a counter is smaller than its bound."""
 
@@ -53,17 +56,25 @@ def split(case: Case) -> Iterator[Case]:
     raise Undecided
 
 
+def is_plain(fact: Number) -> bool:
+    """Whether it is one comparison, which the prover can use."""
+    test = literal(fact)
+    return test is not None and test[0].op in (">=", "==")
+
+
 def _relevant(case: Case) -> tuple[Number, ...]:
     """The facts that bear on the call's numbers, if only through other facts."""
-    wanted = leaves(*case.numbers())
+    wanted, used = leaves(*case.numbers), {atom for number in case.numbers for atom in number.atoms}
+    facts = [fact for fact in case.facts if is_plain(fact) or any(atom.op in TESTS for atom in atoms(fact) & used)]
     found: tuple[Number, ...] = ()
-    while len(more := tuple(fact for fact in case.facts if leaves(fact) & wanted)) > len(found):
+    while len(more := tuple(fact for fact in facts if leaves(fact) & wanted)) > len(found):
         found, wanted = more, wanted | leaves(*more)
     return found
 
 
 def _settled(case: Case) -> Case:
     """With the tests that the facts decide, and the unknowns that an equation gives, put in."""
+    used = {atom for number in case.numbers for atom in number.atoms} if case.facts else set()
     for fact in case.facts:
         test = literal(fact)
         if test is None:
@@ -74,7 +85,7 @@ def _settled(case: Case) -> Case:
             return _settled(replace(case, facts=(*others, *atom.args)))
         if atom.op == "==" and holds and (solution := _solved(atom.args[0])):
             return _settled(assigned(case, solution))
-        if atom.op in TESTS and any(atom in atoms(number) for number in (*case.numbers(), *others)):
+        if atom.op in TESTS and (atom in used or any(atom in atoms(other) for other in others)):
             rest = assigned(replace(case, facts=others), {atom: int(holds)})
             return _settled(replace(rest, facts=(*rest.facts, fact)))
     return case
@@ -91,8 +102,8 @@ def _solved(zero: Number) -> dict[Atom, Number] | None:
 
 
 def _by_test(case: Case) -> list[Case]:
-    numbers = replace(case, mode=None).numbers()
-    test = next((atom for number in numbers for atom in atoms(number) if atom.op in TESTS), None)
+    numbers = case.numbers
+    test = min((atom for number in numbers for atom in number.atoms if atom.op in TESTS), key=_AGE, default=None)
     return [replace(case, facts=(*case.facts, fact)) for fact in (of(test), 1 - of(test))] if test else []
 
 
@@ -118,6 +129,14 @@ def _distinct(routine: Routine, flag: Param) -> tuple[int, ...]:
         return flag.legal[:1]
     by_meaning = {flag.enum.short[code]: code for code in reversed(flag.legal)}
     return tuple(sorted(code for short, code in by_meaning.items() if short != "C" or "T" not in by_meaning))
+
+
+def reduced(case: Case, operand: Operand) -> Case:
+    """Keeps what decides one operand's leading dimension. Each other number becomes an unknown of its own."""
+    kept = {operand.ld, *names_in(operand.min_ld)}
+    args = {param.name: case.args[param.name] for param in case.routine.values}
+    args |= {name: unknown(name) for name, value in args.items() if name not in kept and isinstance(value, Poly)}
+    return replace(case, args=args, fillings={})
 
 
 def with_types(case: Case) -> Case:
@@ -169,7 +188,7 @@ def _bounds(case: Case, several: frozenset[str]) -> list[Number]:
 
 def prover_for(case: Case, several: frozenset[str]) -> Prover | None:
     """None if the case cannot arise."""
-    prover, numbers = Prover(), case.numbers()
+    prover, numbers = Prover(), case.numbers
     for atom in leaves(*numbers):
         if atom.op == "sizeof":
             prover.learn(of(atom) - 1)
@@ -189,13 +208,13 @@ def prover_for(case: Case, several: frozenset[str]) -> Prover | None:
 
 def example(case: Case, several: frozenset[str], variant: int = 0) -> Case | None:
     """The case with values that meet its facts. Leading dimensions and strides that are free get values that fit."""
-    conditions = [(fact, leaves(fact)) for fact in (*_bounds(case, several), *case.facts)]
-    unknowns = sorted(leaves(*case.numbers(), *case.facts), key=lambda atom: atom.serial)
+    conditions = [(fact, leaves(fact)) for fact in (*_bounds(case, several), *filter(is_plain, case.facts))]
+    unknowns = sorted(leaves(*case.numbers, *case.facts), key=_AGE)
     for start in (variant, 4 + variant):
         if (values := _search(unknowns, conditions, start)) is not None:
             values = _fitted(case, values)
             concrete = assigned(replace(case, mode=case.mode if isinstance(case.mode, int) else None), values)
-            return None if concrete.numbers() else concrete
+            return None if concrete.numbers else concrete
     return None
 
 
@@ -221,7 +240,8 @@ def _search(
 def _near_edges(atom: Atom, conditions: list[Number], values: dict[Atom, Number]) -> Iterator[int]:
     """Values around those at which one of the conditions changes."""
     others = {other: value for other, value in values.items() if other is not atom}
-    for test in [test for condition in conditions for test in atoms(substitute(condition, others)) if test.args]:
+    inner = [test for condition in conditions for test in atoms(substitute(condition, others)) if test.args]
+    for test in sorted(inner, key=_AGE):
         gap = terms(test.args[0])
         edge = abs(gap.get((), 0) // gap.get((atom,), 1))
         yield from (value for value in (edge + 2, edge + 1, edge, edge - 1) if value >= 0)

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from blaslint import engine
+from blaslint.catalog.expressions import names_in
 from blaslint.catalog.model import Routine
 from blaslint.engine import Scene, groups
 from blaslint.engine.call import Call, Pointer, PointerMode
 from blaslint.engine.checks import values
 from blaslint.engine.verdict import Finding, Prediction, Verdict
 from blaslint.source import Options, cases, checks
-from blaslint.source.algebra.polynomial import TESTS, Atom, Number, atoms, leaves, literal, substitute
+from blaslint.source.algebra.polynomial import TESTS, Atom, Number, atoms, leaves, singled_out, substitute
 from blaslint.source.algebra.symbolic import Path, Undecided, explore
 from blaslint.source.interpreter.machine import Machine
 from blaslint.source.interpreter.sites import Case, Site
@@ -38,18 +40,33 @@ def judge_all(machine: Machine, options: Options) -> list[Judgement]:
     """Leaves out a visit whose findings may come of a branch that its caller never takes."""
     guarded = machine.guarded
     judgements = [_judge(site, guarded, options) for site in machine.sites]
-    sound = [judgement.site for judgement in judgements if judgement.verdict.ok]
-    ways = {fact for site in sound for fact in site.choices}
-    ways -= {fact for judgement in judgements if not judgement.verdict.ok for fact in judgement.site.choices}
-    return [judgement for judgement in judgements if judgement.verdict.ok or not _has_way_out(judgement, ways)]
+    sound = [judgement.site for judgement in judgements if judgement.verdict.ok and judgement.site.choices]
+    failing = {fact for judgement in judgements if not judgement.verdict.ok for fact in judgement.site.choices}
+    return [item for item in judgements if item.verdict.ok or not _has_way_out(item, sound, failing)]
 
 
-def _has_way_out(judgement: Judgement, ways: set[Number]) -> bool:
-    site = judgement.site
-    own = leaves(*site.case.numbers())
+def _has_way_out(judgement: Judgement, sound: list[Site], failing: set[Number]) -> bool:
+    """A function that picks a call by an option we lost track of is often given values that suit only one of them."""
+    site, findings = judgement.site, judgement.verdict.findings
+    own = leaves(*site.case.numbers)
     choices = [fact for fact in site.choices if not leaves(fact) <= own]
-    has_null = any(finding.rule == "null-pointer" for finding in judgement.verdict.findings)
-    return any(has_null or 1 - fact in ways for fact in choices)
+    if choices and any(finding.rule == "null-pointer" for finding in findings):
+        return True
+    opposites = {1 - fact for fact in choices} - failing
+    rivals = [other for other in sound if not opposites.isdisjoint(other.choices)]
+    shapes = [_shape(site.case, finding.param) for finding in findings]
+    params = [finding.param for finding in findings]
+    return bool(rivals) and not any(
+        shape is not None and shape == _shape(rival.case, param)
+        for rival in rivals
+        for shape, param in zip(shapes, params, strict=True)
+    )
+
+
+def _shape(case: Case, ld: str) -> object:
+    """The values that decide how large a leading dimension must be."""
+    operand = next((operand for operand in case.routine.operands if operand.ld == ld), None)
+    return operand and {name: case.args.get(name) for name in names_in(operand.min_ld)}
 
 
 def _judge(site: Site, guarded: set[Atom], options: Options) -> Judgement:
@@ -57,16 +74,25 @@ def _judge(site: Site, guarded: set[Atom], options: Options) -> Judgement:
     unknown = Verdict((), Prediction("unknown", case.routine.library))
     if any(case.args[param.name] is None for param in case.routine.values):
         return Judgement(site, _known(case), unknown, False)
-    if not replace(case, mode=None).numbers():
+    if not case.numbers:
         return Judgement(site, _call(case), _verdict(case, options.notes), True)
     guarded = guarded | _tested(case)
     for variant in _variants(site, guarded):
-        try:
-            if verdict := _Inquiry(variant, guarded).verdict():
-                return Judgement(site, _known(case), verdict, False)
-        except Undecided:
-            continue
+        if verdict := _inquire(variant, guarded):
+            return Judgement(site, _known(case), verdict, False)
     return Judgement(site, _known(case), unknown, options.prove and _is_proved(case))
+
+
+def _inquire(case: Case, guarded: set[Atom]) -> Verdict | None:
+    """A call that has too many cases as a whole may have few for each leading dimension."""
+    with contextlib.suppress(Undecided):
+        return _Inquiry(case, guarded).verdict()
+    findings: list[Finding] = []
+    for operand in [operand for operand in case.routine.operands if operand.ld and not case.routine.member]:
+        with contextlib.suppress(Undecided):
+            verdict = _Inquiry(cases.reduced(case, operand), guarded).verdict()
+            findings += filter(None, [verdict and _pick(verdict.findings, ("leading-dimension", str(operand.ld)))])
+    return Verdict(tuple(findings), Prediction("unknown", case.routine.library)) if findings else None
 
 
 def _call(case: Case) -> Call:
@@ -118,19 +144,18 @@ def _checks_on(param: str, routine: Routine) -> list[Check]:
 
 def _tested(case: Case) -> set[Atom]:
     """The unknowns that the path tests in ways that the prover cannot use."""
-    tested: set[Atom] = set()
-    for fact in case.facts:
-        test = literal(fact)
-        if test is None or test[0].op not in (">=", "=="):
-            tested |= leaves(fact)
-        tested.update(source for atom in leaves(fact) if atom.op != "part" for source in atom.sources)
-    return tested
+    return {
+        atom
+        for fact in case.facts
+        for atom in singled_out(fact)
+        if not cases.is_plain(fact) or atom not in leaves(fact)
+    }
 
 
 def _variants(site: Site, guarded: set[Atom]) -> Iterator[Case]:
     """The call in any iteration, and then in the first and the last of each loop that is sure to reach it."""
     yield site.case
-    used = leaves(*site.case.numbers())
+    used = leaves(*site.case.numbers)
     for counter in site.counters:
         if counter.atom in used and counter.atom not in guarded:
             guards = [fact for fact in site.case.facts if fact not in counter.facts and counter.atom in leaves(fact)]

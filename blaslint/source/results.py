@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from blaslint.engine.verdict import Finding, Verdict
 from blaslint.report.item import Item, Mark
@@ -17,11 +15,16 @@ MAX_MARKS = 6
 _RANKS = {"note": 1, "warning": 2, "error": 3}
 
 
+class Outcome(NamedTuple):
+    own: list[Item]
+    in_headers: list[Item]
+    standings: list[Literal["faulty", "proved", "undecided"]]
+    """Of the file's own calls."""
+
+
 class Results:
-    def __init__(self, file: File, reported: set[object]) -> None:
+    def __init__(self, file: File) -> None:
         self.file = file
-        self.reported = reported
-        """The findings of the whole run, so that one in a header is given once."""
         self._visits: dict[tuple[Span, str, int], list[Judgement]] = {}
 
     def add(self, judgement: Judgement) -> None:
@@ -29,16 +32,15 @@ class Results:
         key = site.name.span, site.case.routine.name, site.name.ordinal
         self._visits.setdefault(key, []).append(judgement)
 
-    def standings(self) -> Iterator[Literal["faulty", "proved", "undecided"]]:
-        for (span, *_), visits in self._visits.items():
-            if span.file is self.file:
-                faulty = not all(visit.verdict.ok for visit in visits)
-                yield "faulty" if faulty else "proved" if all(visit.proved for visit in visits) else "undecided"
-
-    def items(self) -> list[Item]:
-        order = sorted(self._visits, key=lambda key: (key[0].file is not self.file, key[0].file.path, key[0].start))
-        items = [(key[0].file, self._item(key[0], self._visits[key])) for key in order]
-        return [item for file, item in items if file is self.file or item.verdict.findings]
+    def outcome(self) -> Outcome:
+        outcome = Outcome([], [], [])
+        for (name, *_), visits in sorted(self._visits.items(), key=lambda entry: entry[0][0].start):
+            item = self._item(name, visits)
+            (outcome.own if name.file is self.file else outcome.in_headers).append(item)
+            if name.file is self.file:
+                proved = all(visit.proved and visit.verdict.ok for visit in visits)
+                outcome.standings.append("faulty" if not item.verdict.ok else "proved" if proved else "undecided")
+        return outcome
 
     def _item(self, name: Span, visits: list[Judgement]) -> Item:
         """The worst visit gives the prediction, and the others add the findings that it lacks."""
@@ -48,20 +50,16 @@ class Results:
         marks: dict[str, tuple[Mark, ...]] = {}
         for visit in visits:
             for finding in visit.verdict.findings:
-                if (finding.rule, finding.param) not in findings and self._is_wanted(name, visit.site, finding):
+                if (finding.rule, finding.param) not in findings and not _is_ignored(visit.site, finding):
                     findings[finding.rule, finding.param] = finding
                     marks.setdefault(finding.param, _marks(visit.site, finding))
         verdict = Verdict(tuple(findings.values()), worst.verdict.prediction)
         return Item(worst.call, verdict, None, str(name.file.path), name.file.line(name.start), marks)
 
-    def _is_wanted(self, name: Span, site: Site, finding: Finding) -> bool:
-        spans = [site.call.span, *(caller.span for caller in site.callers)]
-        if any({"*", finding.rule} & span.file.ignored(span.start, span.end) for span in spans):
-            return False
-        place = os.path.realpath(name.file.path), name.start, site.case.routine, finding.rule, finding.param
-        seen = {(place, "error"), (place, finding.severity)} & self.reported
-        self.reported.add((place, finding.severity))
-        return not seen
+
+def _is_ignored(site: Site, finding: Finding) -> bool:
+    spans = [site.call.span, *(caller.span for caller in site.callers)]
+    return any({"*", finding.rule} & span.file.ignored(span.start, span.end) for span in spans)
 
 
 def _marks(site: Site, finding: Finding) -> tuple[Mark, ...]:

@@ -1,54 +1,42 @@
-"""From files to judged calls."""
+"""One run over source files."""
 
 from __future__ import annotations
 
-import re
+import os
+import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from blaslint.report.item import Item
-from blaslint.source import Options, SourceError, routines
-from blaslint.source.interpreter.entries import Entries
-from blaslint.source.judge import judge_all
-from blaslint.source.reading.callers import Callers
-from blaslint.source.reading.conditions import Configuration
-from blaslint.source.reading.definitions import Table
-from blaslint.source.reading.files import File, Span
-from blaslint.source.reading.headers import Headers
-from blaslint.source.reading.macros import Macro, define
-from blaslint.source.reading.preprocessor import Preprocessor
-from blaslint.source.reading.program import Parsed, Program, parse_unit
-from blaslint.source.reading.syntax import Unit
-from blaslint.source.results import Results
+from blaslint.source import Options
+from blaslint.source.analysis import Analyser
+from blaslint.source.results import Outcome
 
-MAX_CONFIGURATIONS = 12
-Parse = tuple[Unit, Table]
+if TYPE_CHECKING:
+    from blaslint.source.workers import Workers
+
+SECONDS_ALONE = 0.1
+"""A run that takes longer starts more processes."""
 
 
 class Scanner:
-    """One for each run: it keeps the headers that files share. `files` are searched for callers and headers."""
+    """Keeps the headers that files share. `files` are all those of the run, in order: callers are sought there."""
 
     def __init__(self, options: Options, files: Sequence[Path] = ()) -> None:
-        self.options = options
-        self.macros = [_option(text) for text in options.defines]
-        self.headers, self.parsed = Headers(options.include_dirs, files), Parsed()
-        self.callers = Callers(files)
+        self.analyser, self.files = Analyser(options, files), files
         self.tally: Counter[str] = Counter()
         self._reported: set[object] = set()
-        self._leads_to_calls: dict[File, bool] = {}
+        self._seconds = 0.0
+        self._workers: Workers[Outcome] | None = None
 
     def scan(self, path: Path, data: bytes | None = None) -> list[Item]:
         """An item for each call in the file, and for each call in a header that this file makes go wrong."""
-        file = File(path, data)
-        if not self._may_call(file):
-            return []
-        results = Results(file, self._reported)
-        for configuration, parses in self._configurations(file, routines.is_routine):
-            entries = self._interpret(file, parses, results)
-            self._follow_callers(entries, configuration, parses, results)
-        self.tally.update(results.standings())
-        return results.items()
+        outcome = self._analyse(path) if data is None else self.analyser.analyse(path, data)
+        self.tally.update(outcome.standings)
+        self._drop_repeats([*outcome.own, *outcome.in_headers])
+        return outcome.own + [item for item in outcome.in_headers if item.verdict.findings]
 
     def summary(self) -> str:
         total, faulty, proved = self.tally.total(), self.tally["faulty"], self.tally["proved"]
@@ -57,78 +45,26 @@ class Scanner:
             f"{total - faulty - proved} could not be decided"
         )
 
-    def _may_call(self, file: File) -> bool:
-        """Most files of a project have no call in them or their headers, and need no parse."""
-        if routines.may_be_in(file.text) or any("blas" in macro.body for macro in self.macros):
-            return True
-        queue, seen = [file], set()
-        for current in queue:
-            for header in self.headers.included(Span(current, 0, len(current.text))):
-                known = self._leads_to_calls.get(header)
-                if known or (known is None and routines.may_be_in(header.text)):
-                    self._leads_to_calls[header] = True
-                    return True
-                if known is None and header not in seen:
-                    seen.add(header)
-                    queue.append(header)
-        self._leads_to_calls.update(dict.fromkeys(seen, False))
-        return False
+    def _analyse(self, path: Path) -> Outcome:
+        if self._workers is None and self._seconds > SECONDS_ALONE and path in self.files[:-2]:
+            from blaslint.source.workers import Workers
 
-    def _configurations(
-        self, file: File, wanted: Callable[[str], object], first: Configuration | None = None
-    ) -> Iterator[tuple[Configuration, list[Parse]]]:
-        """The file and its headers, in the plain configuration and then in those that bring in more of `wanted`."""
-        language = [] if file.path.suffix == ".c" else [_option("__cplusplus=201703")]
-        language += [_option("__CUDACC__")] if file.path.suffix in (".cu", ".cuh") else []
-        queue, texts = [first or {}], set()
-        for configuration in queue:
-            preprocessor = Preprocessor(self.headers, [*language, *self.macros], configuration, wanted)
-            unit = preprocessor.read(file)
-            new = [other for other in preprocessor.alternatives if other not in queue]
-            queue += new[: MAX_CONFIGURATIONS - len(queue)]
-            if not preprocessor.refused and unit.code not in texts:
-                texts.add(unit.code)
-                yield configuration, [parse_unit(unit), *map(self.parsed.get, preprocessor.units[:-1])]
+            self._workers = Workers(self.analyser.analyse, self.files[self.files.index(path) :])
+        if self._workers:
+            return self._workers.result(path)
+        start = time.process_time()
+        outcome = self.analyser.analyse(path)
+        self._seconds += time.process_time() - start
+        return outcome
 
-    def _entries(self, file: File, parses: list[Parse]) -> Entries:
-        program = Program([table for _, table in parses], file.path.suffix == ".c", self.options.target)
-        return Entries(program, *parses[0])
-
-    def _interpret(self, file: File, parses: list[Parse], results: Results) -> Entries:
-        entries = self._entries(file, parses)
-        missed = {match.start(): match.end() for match in routines.mentions(entries.unit.code)}
-        for machine, again in entries.runs(lambda start, end: any(start <= at < end for at in missed)):
-            reached = set()
-            if again:
-                machine.sites = [site for site in machine.sites if site.name.position(entries.unit) in missed]
-            for judgement in judge_all(machine, self.options):
-                results.add(judgement)
-                reached.add(judgement.site.name.position(entries.unit))
-            for position in reached:
-                missed.pop(position, None)
-        for start, end in missed.items():
-            for judgement in judge_all(entries.alone(start, end), self.options):
-                results.add(judgement)
-        return entries
-
-    def _follow_callers(
-        self, entries: Entries, configuration: Configuration, parses: list[Parse], results: Results
-    ) -> None:
-        """Runs the other files that call this file's functions, linked with it."""
-        names = {item.name for item in entries.functions if item.name != "main" and "static" not in item.words}
-        for file, wanted in self.callers.of(entries.unit.file, names):
-            for _, own in self._configurations(file, wanted.__contains__, configuration):
-                seen = {unit.file for unit, _ in own}
-                linked = [*own, *(parse for parse in parses if parse[0].file not in seen)]
-                for machine, _ in self._entries(file, linked).runs(lambda *_: False):
-                    machine.sites = [site for site in machine.sites if site.name.unit.file is results.file]
-                    for judgement in judge_all(machine, self.options):
-                        results.add(judgement)
-
-
-def _option(text: str) -> Macro:
-    name, equals, value = text.partition("=")
-    macro = define(f"{name} {value if equals else 1}")
-    if macro is None or not re.fullmatch(r"[A-Za-z_]\w*(\([\w\s,.]*\))?", name):
-        raise SourceError(f"-D {text!r} is not of the form NAME or NAME=VALUE")
-    return macro
+    def _drop_repeats(self, items: list[Item]) -> None:
+        """Each file that includes a header can come to the same finding in it."""
+        seen: set[object] = set()
+        for item in [item for item in items if item.verdict.findings]:
+            place = os.path.realpath(str(item.path)), item.line
+            keyed = [((place, each.rule, each.param, each.severity), each) for each in item.verdict.findings]
+            seen.update(key for key, _ in keyed)
+            item.verdict = item.verdict._replace(
+                findings=tuple(each for key, each in keyed if key not in self._reported)
+            )
+        self._reported |= seen

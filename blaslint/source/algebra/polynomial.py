@@ -6,16 +6,17 @@ A condition is a number too: an atom that is 0 or 1, or one minus such an atom. 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import lru_cache, reduce
 from operator import attrgetter
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
-MAX_WEIGHT = 400
+MAX_WEIGHT = 120
 """A larger formula becomes a new unknown."""
 TESTS = (">=", "==", "and")
 clock = itertools.count(1)
 """Tells which of two atoms, or blocks of memory, came first."""
+_NONE: frozenset[Atom] = frozenset()
 _by_age = attrgetter("serial")
 
 
@@ -26,7 +27,7 @@ class Atom:
     `sizeof`, `vague` (a known value that may have changed) or `lost` (a formula that grew too large).
     """
 
-    __slots__ = ("args", "leaves", "name", "op", "serial", "sources", "span", "weight")
+    __slots__ = ("alone", "args", "inner", "leaves", "name", "op", "serial", "sources", "span", "weight")
 
     def __init__(self, op: str, name: str, args: tuple[Number, ...] = (), sources: Iterable[Atom] = ()) -> None:
         self.op, self.name, self.args = op, name, args
@@ -35,8 +36,17 @@ class Atom:
         """The unknowns that this one was got from, by means that we do not follow."""
         self.span: tuple[Number, Number] | None = None
         """A loop counter's lowest and highest values."""
-        self.leaves: frozenset[Atom] = leaves(*args) if args else frozenset((self,))
-        self.weight: int = 1 + sum(arg.weight for arg in args if isinstance(arg, Poly))
+        self.inner = self.leaves = frozenset((self,))
+        self.weight = 1
+        if args:
+            self.inner, self.leaves = self.inner.union(*map(atoms, args)), leaves(*args)
+            self.weight += sum([arg.weight for arg in args if isinstance(arg, Poly)])
+        self.alone = Poly({(self,): 1}, self.weight)
+
+    @property
+    def born(self) -> int:
+        """When its value came to be: a part is as old as the whole, however late it is first read."""
+        return max((source.born for source in self.sources), default=0) if self.op == "part" else self.serial
 
     def __str__(self) -> str:
         return f"({self.args[0]}) {self.op} ({self.args[1]})" if self.args and not self.name else self.name
@@ -48,26 +58,52 @@ Monomial: TypeAlias = tuple[Atom, ...]
 class Poly:
     """A sum of products of atoms. Never constant: a constant is an int."""
 
-    __slots__ = ("terms", "weight")
+    __slots__ = ("_atoms", "_hash", "_leaves", "_opposite", "terms", "weight")
 
     def __init__(self, terms: dict[Monomial, int], weight: int) -> None:
         self.terms, self.weight = terms, weight
+        self._hash = 0
+        self._atoms: frozenset[Atom] | None = None
+        self._leaves: frozenset[Atom] | None = None
+        self._opposite: Poly | None = None
+
+    @property
+    def atoms(self) -> frozenset[Atom]:
+        if self._atoms is None:
+            self._atoms = _NONE.union(*[atom.inner for monomial in self.terms for atom in monomial])
+        return self._atoms
+
+    @property
+    def leaves(self) -> frozenset[Atom]:
+        if self._leaves is None:
+            self._leaves = _NONE.union(*[atom.leaves for monomial in self.terms for atom in monomial])
+        return self._leaves
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Poly) and self.terms == other.terms
 
     def __hash__(self) -> int:
-        return hash(frozenset(self.terms.items()))
+        self._hash = self._hash or hash(frozenset(self.terms.items()))
+        return self._hash
 
     def __add__(self, other: Number) -> Number:
         total = self.terms.copy()
+        if isinstance(other, int):
+            if constant := total.pop((), 0) + other:
+                total[()] = constant
+            return Poly(total, self.weight) if other else self
         for monomial, factor in terms(other).items():
             total[monomial] = total.get(monomial, 0) + factor
         return from_terms(total)
 
     def __mul__(self, other: Number) -> Number:
         if isinstance(other, int):
-            return from_terms({monomial: factor * other for monomial, factor in self.terms.items()})
+            if other in (0, 1):
+                return other and self
+            scaled = {monomial: factor * other for monomial, factor in self.terms.items()}
+            return Poly(scaled, self.weight) if other == -1 else from_terms(scaled)
+        if len(self.terms) * len(other.terms) > MAX_WEIGHT // 2:
+            return unknown("?", "lost", leaves(self, other))
         total: dict[Monomial, int] = {}
         for left, first in self.terms.items():
             for right, second in other.terms.items():
@@ -86,7 +122,12 @@ class Poly:
         return self + -other
 
     def __rsub__(self, other: Number) -> Number:
-        return -self + other
+        if other != 1:
+            return -self + other
+        if self._opposite is None:
+            self._opposite = cast(Poly, -self + 1)
+            self._opposite._opposite = self
+        return self._opposite
 
     def __str__(self) -> str:
         text = ""
@@ -115,8 +156,13 @@ def from_terms(summands: dict[Monomial, int]) -> Number:
 
 def of(atom: Atom) -> Poly:
     if atom.weight > MAX_WEIGHT:
-        return unknown("?", "lost", atom.leaves)
-    return Poly({(atom,): 1}, atom.weight)
+        return untold(singled_out(atom.alone)) if atom.op in TESTS else unknown("?", "lost", atom.leaves)
+    return atom.alone
+
+
+def untold(sources: Iterable[Atom] = ()) -> Poly:
+    """A condition of which nothing is known."""
+    return _operation("==", unknown("?", "lost", sources), 0)
 
 
 def unknown(name: str, op: str = "symbol", sources: Iterable[Atom] = ()) -> Poly:
@@ -140,17 +186,13 @@ def lone(value: object) -> Atom | None:
 
 
 def leaves(*values: object) -> frozenset[Atom]:
-    polys = [value for value in values if isinstance(value, Poly)]
-    return frozenset().union(*[atom.leaves for poly in polys for monomial in poly.terms for atom in monomial])
+    """The unknowns in them."""
+    return _NONE.union(*[value.leaves for value in values if isinstance(value, Poly)])
 
 
-def atoms(number: object) -> Iterator[Atom]:
-    """Every atom at any depth, the inner ones first."""
-    if isinstance(number, Poly):
-        for atom in itertools.chain.from_iterable(number.terms):
-            for arg in atom.args:
-                yield from atoms(arg)
-            yield atom
+def atoms(value: object) -> frozenset[Atom]:
+    """At any depth."""
+    return value.atoms if isinstance(value, Poly) else _NONE
 
 
 @lru_cache(maxsize=1 << 14)
@@ -242,7 +284,10 @@ def all_of(conditions: Iterable[Number]) -> Number:
 
 
 def choice(condition: Number, yes: Number, no: Number) -> Number:
-    return no + condition * (yes - no)
+    chosen = no + condition * (yes - no)
+    if any(atom.op == "lost" for atom in leaves(chosen) - leaves(condition, yes, no)):
+        return unknown("?")
+    return chosen
 
 
 def literal(condition: Number) -> tuple[Atom, bool] | None:
@@ -253,21 +298,36 @@ def literal(condition: Number) -> tuple[Atom, bool] | None:
     return (atom, False) if atom else None
 
 
+def singled_out(condition: Number) -> frozenset[Atom]:
+    """The unknowns that a condition may hold to the value 1, as `n < 2`, `n == m` and `is_vector(n)` may."""
+    found: set[Atom] = set()
+    for test in atoms(condition):
+        if test.op in (">=", "=="):
+            gap = terms(test.args[0])
+            factors = [factor for monomial, factor in gap.items() if monomial]
+            edge = -gap.get((), 0) / factors[0]
+            if (edge == 1 or len(factors) > 1) if test.op == "==" else (1 < edge <= 2 and len(factors) == 1):
+                found |= test.leaves
+            found.update(source for atom in test.leaves if atom.op != "part" and not edge for source in atom.sources)
+    return frozenset(found)
+
+
 _BUILDERS = {"/": quotient, "%": remainder, ">=": at_least, "==": equal, "and": both}
 
 
 def substitute(number: Any, values: Mapping[Atom, Number]) -> Any:
     """`number` with some atoms replaced. What is not a polynomial passes through."""
-    if not isinstance(number, Poly):
+    if not isinstance(number, Poly) or number.atoms.isdisjoint(values):
         return number
     total: Number = 0
     for monomial, factor in number.terms.items():
         product: Number = factor
         for atom in monomial:
             value = values.get(atom)
-            if value is None:
-                args = tuple([substitute(arg, values) for arg in atom.args])
-                value = of(atom) if args == atom.args else _BUILDERS[atom.op](*args)
+            if value is None and atom.inner.isdisjoint(values):
+                value = atom.alone
+            elif value is None:
+                value = _BUILDERS[atom.op](*[substitute(arg, values) for arg in atom.args])
             product = product * value
         total = total + product
     return total

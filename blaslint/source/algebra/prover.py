@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from math import gcd
+
 from blaslint.source.algebra.polynomial import Atom, Number, Poly, atoms, divided, from_terms, of, substitute, terms
+
+MAX_BOUNDS = 12
 
 
 class Prover:
@@ -37,7 +42,7 @@ class Prover:
 
     def learn_divisions(self, number: Number) -> None:
         """Takes in what the quotients and remainders in `number` imply."""
-        for atom in atoms(number):
+        for atom in sorted(atoms(number), key=lambda atom: atom.serial):
             if atom.op == "%":
                 self.learn(atom.args[1] - 1 - of(atom))
             elif atom.op == "/":
@@ -73,15 +78,20 @@ class Prover:
             return True
         if not depth or isinstance(number, int):
             return False
-        for bound in self.bounds[-12:]:
-            multiples = {
-                divided(from_terms({monomial: factor}), from_terms({pivot: scale}))
-                for monomial, factor in number.terms.items()
-                for pivot, scale in terms(bound).items()
-                if pivot and (factor < 0) == (scale < 0)
-            }
-            for multiple in multiples:
-                rest = None if multiple is None else number - bound * multiple
-                if rest is not None and rest != number and self._follows(rest, depth - 1):
+        for bound in self.bounds[-MAX_BOUNDS:]:
+            for scaled, multiple in dict.fromkeys(_cancelling(number, bound)):
+                rest = scaled - bound * multiple
+                if rest != number and self._follows(rest, depth - 1):
                     return True
         return False
+
+
+def _cancelling(number: Poly, bound: Number) -> Iterator[tuple[Number, Number]]:
+    """A number that is negative just when `number` is, and a multiplier with which `bound` has one of its terms."""
+    for monomial, factor in number.terms.items():
+        for pivot, scale in terms(bound).items():
+            if pivot and (factor < 0) == (scale < 0):
+                times = abs(scale) // gcd(factor, scale)
+                multiple = divided(from_terms({monomial: factor * times}), from_terms({pivot: scale}))
+                if multiple is not None:
+                    yield number * times + (times - 1), multiple

@@ -82,6 +82,8 @@ def _named(machine: Machine, name: str, callee: Node, node: Node) -> Place:
         return functions.call(machine, candidates, args, node, home, explicit)
     if (standard and name not in ("ref", "tie", "exchange")) or library.is_known(name):
         library.pass_pointers(machine, args)
+        if name.startswith(("cu", "nccl")) and not _GETTER.search(name):
+            return nowhere(value=unknown(name))  # a status, which says nothing of the arguments
     else:
         _unknown(machine, name, args)
     return _result(name, node, [arg.value for arg in args])
@@ -155,7 +157,8 @@ def _assertion(machine: Machine, name: str, given: Node) -> Place:
         test = expressions.condition(machine, items[0])
         if "assert" in name.lower():
             machine.state.assume(test)
-        machine.guard(test if "assert" not in name.lower() else None)
+        else:
+            machine.guard_by(test)
         return nowhere()
     args = machine.arguments(given)
     machine.guard(*[arg.value for arg in args])

@@ -66,7 +66,7 @@ def data(machine: Machine, place: Place) -> Address | None:
     if kind is None or not is_vector(kind):
         return None
     value, item = machine.state.read(place), _item_type(kind)
-    address = machine.pointer(part(value, "data") or unknown("?"), item)
+    address = machine.pointer(part(value, "data"), item) or machine.pointer(unknown("?"), item)
     assert address
     address.block.memory = _HOMES[kind.name] if len(kind.args) == 1 else None
     size = part(value, "size")

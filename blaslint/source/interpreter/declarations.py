@@ -53,7 +53,10 @@ def declare(machine: Machine, node: Node) -> Place:
         elif function:
             place = _declare_by_call(machine, base, declarator, function)
         else:
-            place = create(machine, *typenames.declared(machine, base, declarator), name, value)
+            kind, reference = typenames.declared(machine, base, declarator)
+            if kind.inner:
+                machine.frame.names[text(name)] = nowhere(kind)  # for `float *p = malloc(n * sizeof *p)`
+            place = create(machine, kind, reference, name, value)
             place.block.constant |= not place.path and place.block.born > 0 and _fixed(node, declarator, place)
         machine.frame.names[text(name)] = place
     return place

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -24,8 +25,10 @@ from blaslint.source.reading.preprocessor import closing
 from blaslint.source.reading.program import Program
 from blaslint.source.reading.syntax import Unit
 
-SPARE_STEPS = 5_000
-STEPS_A_CHARACTER = 0.5
+SPARE_STEPS = 3_000
+STEPS_A_CHARACTER = 0.05
+_CALLABLE = re.compile(r"[=({,]\s*\[|=[\s&]*c(?:ublas|blas_)\w+\s*[,;]")
+"""A lambda, or a routine that is named without being called."""
 _DEFINITIONS = ("function_definition", "template_declaration", "namespace_definition", "linkage_specification")
 
 
@@ -91,7 +94,7 @@ class Entries:
             with contextlib.suppress(Exhausted, RecursionError):
                 machine.evaluate(call)
         for site in machine.sites:
-            machine.guard(*site.case.numbers())
+            machine.guard(*site.case.numbers)
         return machine
 
 
@@ -108,4 +111,21 @@ def _enter(function: Definition, machine: Machine) -> None:
     machine.pristine = function.name == "main"
     if function.words & {"__global__", "__device__"}:
         machine.stack = None
+    _stop_early(machine, function)
     functions.enter(machine, function, frame, [], function.node)
+
+
+def _stop_early(machine: Machine, function: Definition) -> None:
+    """What follows the last call does not matter, unless a variable may hold something that makes one."""
+    assert function.value
+    program, code = machine.program, function.unit.code
+    if function.value.type != "compound_statement" or _CALLABLE.search(function.source):
+        return
+    wrappers = {item.name for item in program.callees(function) if program.reaches(item, routines.mentioned_in)}
+    statements = function.value.named_children
+    while statements:
+        source = code[statements[-1].start_byte : statements[-1].end_byte]
+        if routines.mentioned_in(source) or any(name in source for name in wrappers):
+            break
+        statements = statements[:-1]
+    machine.entry_body, machine.entry_statements = function.value, statements

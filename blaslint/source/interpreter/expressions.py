@@ -251,7 +251,7 @@ def _element(machine: Machine, base: Argument, index: Number) -> Place:
     address = machine.pointer(base.value)
     if address is None:
         machine.state.blur(base.place)
-        return nowhere()
+        return nowhere(base.place.type and base.place.type.inner)
     place = machine.target(address, index)
     if not isinstance(index, int):
         content = machine.state.read(Place(place.block, place.path[:-1]))

@@ -10,15 +10,20 @@ from tree_sitter import Node
 from blaslint.source import routines
 from blaslint.source.algebra.polynomial import leaves, unknown
 from blaslint.source.interpreter import declarations, expressions, loops, names, objects, overloads, typenames
-from blaslint.source.interpreter.datatypes import AUTO, Type
-from blaslint.source.interpreter.machine import EXPRESSIONS, STATEMENTS, Argument, Frame, Machine, handles
+from blaslint.source.interpreter.datatypes import AUTO, REALS, Type
+from blaslint.source.interpreter.machine import EXPRESSIONS, STATEMENTS, Argument, Exhausted, Frame, Machine, handles
 from blaslint.source.interpreter.state import merge
 from blaslint.source.interpreter.values import Address, Block, Closure, Place, Record, Value, Void, nowhere
 from blaslint.source.reading.definitions import Definition, parameters, unwrap
+from blaslint.source.reading.program import Program
 from blaslint.source.reading.syntax import field, has_word, last, text
 
 MAX_CALL_DEPTH = 12
-_EFFECT = re.compile(r"[Aa]lloc|[Ff]ree|PointerMode|Register|\bnew\b|\bdelete\b|exit|abort|\bthrow\b")
+HELPER_STEPS = 150
+SHORT_FUNCTION = 1500
+"""In characters."""
+_WRITES_INTEGERS = re.compile(r"&|\*\s*[*\w]*\s*[*\[]|\bint\s*\*")
+_EFFECT = re.compile(r"[Aa]lloc|[Ff]ree|PointerMode|Register|\bnew\b|\bdelete\b")
 _LOOP = re.compile(r"\b(?:for|while)\s*\((?!\s*0)")
 _VARIABLES = ("identifier", "field_expression", "subscript_expression", "pointer_expression", "qualified_identifier")
 
@@ -47,13 +52,20 @@ def call(
     explicit: typenames.TemplateArgs = (),
 ) -> Place:
     """`home` is the frame of a method's class."""
-    chosen = overloads.choose(machine, candidates, args, home, explicit)
-    if chosen and _worth_following(machine, chosen[0], home) and _may_enter(machine, chosen[0].node):
-        return enter(machine, *chosen, args, node)
-    if not chosen or _worth_following(machine, chosen[0], home):
+    bodies = [item for item in candidates if item.value]
+    inert = home is None and bool(bodies) and all(machine.program.holds(_is_inert, item) for item in bodies)
+    chosen = None if inert else overloads.choose(machine, candidates, args, home, explicit)
+    if chosen and _may_enter(machine, chosen[0].node) and (result := _follow(machine, *chosen, args, node)):
+        return result
+    if not inert:
         machine.call_unknown()
     for position, arg in enumerate(args):
-        _pass(machine, arg, [item.params[position] for item in candidates if position < len(item.params)])
+        if (
+            not inert
+            or isinstance(arg.value, Closure | Record)
+            or (isinstance(arg.value, Address) and (arg.value.single or arg.value.dtype not in REALS))
+        ):
+            _pass(machine, arg, [item.params[position] for item in candidates if position < len(item.params)])
     if home and home.this and not all(has_word(item.signature, "const") for item in candidates):
         machine.state.blur(home.this, surely=True)
     return nowhere(value=unknown("?", "result", leaves(*[arg.value for arg in args])))
@@ -61,26 +73,43 @@ def call(
 
 def _may_enter(machine: Machine, function: Node) -> bool:
     callers = machine.frame.callers
-    return machine.budget.steps > 0 and len(callers) < MAX_CALL_DEPTH and all(node != function for node, _ in callers)
+    is_short = function.end_byte - function.start_byte < SHORT_FUNCTION
+    affordable = machine.budget.steps > (machine.budget.reserve if is_short else 0)
+    return affordable and len(callers) < MAX_CALL_DEPTH and all(node != function for node, _ in callers)
 
 
-def _has_effect(source: str) -> bool:
-    return bool(_EFFECT.search(source)) or routines.mentioned_in(source)
+def _follow(machine: Machine, function: Definition, frame: Frame, args: list[Argument], node: Node) -> Place | None:
+    """A function that leads to no BLAS call is worth only a few steps. None if it needs more."""
+    program, budget = machine.program, machine.budget
+    if program.reaches(function, routines.mentioned_in) or any(isinstance(arg.value, Closure) for arg in args):
+        return enter(machine, function, frame, args, node)
+    if function in program.costly or budget.steps < 0:
+        return None
+    state, floor, depth = machine.state.copy(), budget.floor, len(machine.counters)
+    budget.floor = max(floor, budget.steps - HELPER_STEPS)
+    try:
+        return enter(machine, function, frame, args, node)
+    except Exhausted:
+        if budget.steps < floor:
+            raise
+        program.costly.add(function)
+        machine.state = state
+        del machine.counters[depth:]
+        return None
+    finally:
+        budget.floor = floor
 
 
-def _worth_following(machine: Machine, function: Definition, home: Frame | None) -> bool:
-    """Not so a function that only loops over the matrices that it is given, to fill, print or compare them."""
-    program = machine.program
-    if (
-        home
-        or not _LOOP.search(function.source)
-        or re.search(r"&|\*\s*[*\w]*\s*[*\[]|\bint\s*\*", text(function.signature))
-    ):
-        return True
-    returns = text(field(function.node, "type"))
-    if returns not in ("void", "float", "double", "bool") or program.reaches(function, routines.mentioned_in):
-        return True
-    return program.reaches(function, _EFFECT.search) or program.reaches(function, program.uses_globals)
+def _is_inert(program: Program, function: Definition) -> bool:
+    """Whether it only loops over the matrices that it is given, to fill, print or compare them."""
+    return (
+        _LOOP.search(function.source) is not None
+        and text(field(function.node, "type")) in ("void", "float", "double", "bool")
+        and not _WRITES_INTEGERS.search(text(function.signature))
+        and not any(
+            program.reaches(function, test) for test in (routines.mentioned_in, _EFFECT.search, program.uses_globals)
+        )
+    )
 
 
 def _pass(machine: Machine, arg: Argument, declared: list[Node]) -> None:

@@ -116,7 +116,7 @@ def mode_of(machine: Machine, handle: Argument) -> Place | None:
 def _set_pointer_mode(machine: Machine, args: list[Argument], node: Node) -> Value:
     if len(args) == 2:
         place = mode_of(machine, args[0])
-        if place is None or place.block.born == 0:
+        if place is None or isinstance(place.block.initial, Poly):
             # It may be another name for any handle.
             for other in machine.handles:
                 machine.state.blur(other)

@@ -79,7 +79,7 @@ def _loop(
     endless = test is not None and holds == 1
     end = merge([*breaks, *([] if endless else [machine.state])])
     if end.alive:
-        machine.guard(*[fact for fact in end.facts if fact not in entry.facts and not leaves(fact) <= leaves(holds)])
+        machine.guard_by(*[fact for fact in end.facts if fact not in entry.facts and not leaves(fact) <= leaves(holds)])
         end.facts = entry.facts
     elif not endless:
         end = entry

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from tree_sitter import Node
 
 from blaslint.engine.call import Memory
-from blaslint.source.algebra.polynomial import Atom, Number, Poly, divided, leaves, lone, unknown
-from blaslint.source.interpreter.datatypes import Type
+from blaslint.source.algebra.polynomial import Atom, Number, Poly, derived, divided, leaves, lone, singled_out, unknown
+from blaslint.source.interpreter.datatypes import INTEGERS, Type
 from blaslint.source.interpreter.state import State
 from blaslint.source.interpreter.values import Address, Block, Origin, Place, Value, Void, nowhere
 from blaslint.source.reading.definitions import Definition, Table
@@ -36,11 +36,13 @@ def handles(table: dict[str, Handler], *kinds: str) -> Callable[[Handler], Handl
 
 
 class Budget:
-    """Steps for all the runs over one file. Once they are spent, no call is followed and no loop is repeated."""
+    """Steps for all the runs over one file. Once they are spent, no more calls are followed."""
 
     def __init__(self, steps: int) -> None:
         self.steps = steps
-        self.floor = -steps
+        self.reserve = -2 * steps
+        """Down to which short wrappers are still followed."""
+        self.floor = -4 * steps
         """At which a run is given up."""
 
 
@@ -107,6 +109,9 @@ class Machine:
         """Globals, undeclared names and what unknown pointers point to, each made on first use."""
         self.pristine = False
         """Globals that have not been used yet still have their first values."""
+        self.entry_body: Node | None = None
+        self.entry_statements: list[Node] = []
+        """Those of `entry_body` up to the last that can lead to a call."""
         self.entered: set[Node] = set()
         """The functions that have been run."""
         self.entry_facts: tuple[Number, ...] = ()
@@ -164,6 +169,8 @@ class Machine:
             whole = kind.length is not None and place.block.memory and not place.path
             return Address(place.block, place.path, 0, kind.inner, kind.size if whole else None, kind.dtype)
         value = self.state.read(place)
+        if (value is None or value is Void.BLANK) and place.path and kind and kind.name in INTEGERS:
+            return derived("part", str(place.path[-1]), place.block, place.path)
         if kind and kind.inner and (address := self.pointer(value, kind.inner)):
             return address.retyped(kind.inner)
         return None if isinstance(value, Void) else value
@@ -172,12 +179,13 @@ class Machine:
         """`value` as an address. An unknown points to a block of its own."""
         if isinstance(value, Address):
             return value
-        if not isinstance(value, Poly):
+        atom = lone(value)
+        if atom is None:
             return None
-        key = lone(value) or object()
-        if key not in self.outside:
-            self.outside[key] = self.lasting(Block(value))
-        return Address(self.outside[key].block, pointee=pointee, dtype=pointee.dtype if pointee else None)
+        if atom not in self.outside:
+            self.outside[atom] = Place(block := Block(value))
+            block.born = atom.born
+        return Address(self.outside[atom].block, pointee=pointee, dtype=pointee.dtype if pointee else None)
 
     def target(self, address: Address | None, index: Number = 0) -> Place:
         """`address[index]`"""
@@ -223,6 +231,9 @@ class Machine:
 
     def guard(self, *values: object) -> None:
         self.guarded |= leaves(*values)
+
+    def guard_by(self, *conditions: Number) -> None:
+        self.guarded.update(*map(singled_out, conditions))
 
     def spot(self, node: Node) -> Spot:
         return Spot(self.frame.unit, node)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from tree_sitter import Node
@@ -23,7 +24,7 @@ _COMPUTE_TYPES = {"R_16F": "16F", "R_32F": "32F", "C_32F": "32F", "R_64F": "64F"
 """C++ has overloads that take a data type for the compute type."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Case:
     """A call as the engine takes it, but with polynomials among its numbers."""
 
@@ -34,20 +35,31 @@ class Case:
     facts: tuple[Number, ...]
 
     def map(self, change: Callable[[Poly], Any]) -> Case:
-        def visit(value: Any) -> Any:
-            if isinstance(value, Poly):
-                return change(value)
-            if isinstance(value, Pointer | Filling):
-                return type(value)(*map(visit, value))
-            return [visit(item) for item in value] if isinstance(value, list) else value
+        args = {name: _mapped(value, change) for name, value in self.args.items()}
+        fillings = {name: _mapped(value, change) for name, value in self.fillings.items()}
+        return Case(self.routine, args, _mapped(self.mode, change), fillings, self.facts)
 
-        args, fillings = ({name: visit(value) for name, value in group.items()} for group in (self.args, self.fillings))
-        return replace(self, args=args, mode=visit(self.mode), fillings=fillings)
-
+    @cached_property
     def numbers(self) -> list[Poly]:
+        """Those that are not known, but for the pointer mode."""
         found: list[Poly] = []
-        self.map(found.append)
+        for value in (*self.args.values(), *self.fillings.values()):
+            _mapped(value, lambda number: found.append(number) or number)  # type: ignore[func-returns-value]
         return found
+
+
+def _mapped(value: Any, change: Callable[[Poly], Any]) -> Any:
+    kind = type(value)
+    if kind is Poly:
+        return change(value)
+    if kind is Pointer:
+        if type(value.bytes) is not Poly and type(value.offset) is not Poly and not value.entries:
+            return value
+        memory, size, offset, *rest = value._replace(entries=_mapped(value.entries, change)) if value.entries else value
+        return Pointer(memory, _mapped(size, change), _mapped(offset, change), *rest)
+    if kind is Filling:
+        return Filling(*[_mapped(item, change) for item in value])
+    return [_mapped(item, change) for item in value] if kind is list else value
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,7 +167,8 @@ class _Reader:
         if value == 0 and isinstance(value, int):
             args[param.name] = None
         elif (address := self.machine.pointer(value)) and not param.per_group:
-            self.origins[param.name] += [address.block.origin]
+            if address.block.origin:  # it says more than where the variable was declared
+                self.origins[param.name] = [address.block.origin]
             args[param.name] = self._table(param, address, args) if is_table else self._pointer(param, address)
 
     def _pointer(self, param: Param, address: Address) -> Pointer:
@@ -169,7 +182,7 @@ class _Reader:
             memory,
             address.bytes,  # type: ignore[arg-type]
             address.offset,  # type: ignore[arg-type]
-            (block, address.path),
+            (block.serial, hash(address.path)),
             address.dtype,
             value if isinstance(value, int | float) else None,
         )

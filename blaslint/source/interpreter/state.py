@@ -3,8 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
-from blaslint.source.algebra.polynomial import Number, Poly, all_of, choice, either, leaves, literal, lone, unknown
+from blaslint.source.algebra.polynomial import (
+    Number,
+    Poly,
+    all_of,
+    choice,
+    either,
+    leaves,
+    literal,
+    lone,
+    singled_out,
+    unknown,
+    untold,
+)
 from blaslint.source.interpreter.datatypes import HANDLE
 from blaslint.source.interpreter.values import (
     Address,
@@ -59,7 +72,11 @@ class State:
         elif len(self.facts) < MAX_FACTS:
             self.facts += (condition,)
         else:
-            self.facts = (*self.facts[1:-2], condition, unknown("?", "lost", leaves(self.facts[0], *self.facts[-2:])))
+            self.facts = (
+                *self.facts[1:-2],
+                condition,
+                untold(singled_out(self.facts[0] + self.facts[-2] + self.facts[-1])),
+            )
 
     def blur(self, place: Place, surely: bool = False) -> None:
         """The value may have been changed, or (`surely`) was handed over to be changed."""
@@ -94,15 +111,17 @@ class State:
         if (atom := lone(value)) and not atom.args:
             if not surely:
                 return value
-            tested = atom.op == "vague" or atom in leaves(*self.facts)
+            tested = atom.op == "vague" or any(atom in singled_out(fact) for fact in self.facts if atom in leaves(fact))
             return unknown(atom.name, "vague" if tested else "symbol")
         if value is Void.BLANK:
             return unknown("?")
-        return unknown("?", "vague") if isinstance(value, int | Poly) else value if value is Void.FREED else None
+        if isinstance(value, int | Poly):
+            return unknown("?", "symbol" if isinstance(value, int) and value != 1 else "vague")
+        return value if value is Void.FREED else None
 
 
 def merge(states: Sequence[State]) -> State:
-    """One state for paths that exclude each other."""
+    """One state for paths that exclude each other. It uses them up."""
     merged = State({}, alive=False)
     for state in reversed(states):
         if state.alive:
@@ -113,11 +132,14 @@ def merge(states: Sequence[State]) -> State:
 def _merge(first: State, second: State) -> State:
     shared = tuple(fact for fact in first.facts if fact in second.facts)
     taken, other = (all_of(fact for fact in state.facts if fact not in shared) for state in (first, second))
-    condition = taken if isinstance(taken, Poly) else 1 - other if isinstance(other, Poly) else unknown("?", "lost")
+    condition = taken if isinstance(taken, Poly) else 1 - other if isinstance(other, Poly) else untold()
     lost: list[Address] = []
-    merged = State({}, shared)
-    for block in first.store | second.store:
-        merged.store[block] = join(condition, first.content(block), second.content(block), lost)
+    merged = State(second.store, shared)
+    for block in sorted(second.store.keys() - first.store.keys(), key=attrgetter("born")):
+        merged.store[block] = join(condition, block.initial, second.store[block], lost)
+    for block, value in first.store.items():
+        if (rival := second.store.get(block, block.initial)) is not value:
+            merged.store[block] = join(condition, value, rival, lost)
     merged.assume(either(taken, other))
     for address in lost:
         merged.release(address)

@@ -24,7 +24,7 @@ def _expression(machine: Machine, node: Node) -> None:
 @handles(STATEMENTS, "compound_statement")
 def _block(machine: Machine, node: Node) -> None:
     with machine.scope():
-        for child in node.named_children:
+        for child in machine.entry_statements if node == machine.entry_body else node.named_children:
             machine.execute(child)
 
 
@@ -83,10 +83,7 @@ def _if(machine: Machine, node: Node) -> None:
             test = expressions.condition(machine, tested(machine, field(node, "condition")))
             ends.append(_branch(machine, test, field(node, "consequence")))
             node = last(field(node, "alternative"))
-        calls = machine.unknown_calls
-        machine.execute(node)
-        if machine.unknown_calls > calls:
-            machine.guard(test)
+        _run_under(machine, test, node)
     machine.state = merge([*ends, machine.state])
 
 
@@ -94,15 +91,21 @@ def _branch(machine: Machine, test: Number, body: Node) -> State:
     """Gives the state after `body`, and leaves the machine on the path that passes it by."""
     if test == 0:
         return State({}, alive=False)
-    other, calls = machine.state.copy(), machine.unknown_calls
+    other = machine.state.copy()
     machine.spend(len(other.store) // 16)
     other.assume(1 - test)
     machine.state.assume(test)
-    machine.execute(body)
-    if machine.unknown_calls > calls:
-        machine.guard(test)  # what was called may never return
+    _run_under(machine, test, body)
     end, machine.state = machine.state, other
     return end
+
+
+def _run_under(machine: Machine, test: Number, body: Node) -> None:
+    """A branch that only calls something unknown may be one that never returns, which makes `test` a guard."""
+    calls, sites = machine.unknown_calls, len(machine.sites)
+    machine.execute(body)
+    if machine.unknown_calls > calls and len(machine.sites) == sites and machine.state.alive:
+        machine.guard_by(test)
 
 
 @handles(STATEMENTS, "switch_statement")

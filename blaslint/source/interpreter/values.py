@@ -39,14 +39,14 @@ class Origin(NamedTuple):
 class Block:
     """A variable or an allocation. The store has its content once that differs from `initial`."""
 
-    __slots__ = ("born", "constant", "freed", "initial", "memory", "origin", "untracked")
+    __slots__ = ("born", "constant", "freed", "initial", "memory", "origin", "serial", "untracked")
 
     def __init__(
         self, initial: Value, origin: Origin | None = None, memory: Memory | None = None, constant: bool = False
     ) -> None:
         self.initial, self.origin, self.constant = initial, origin, constant
         self.memory: Memory | None = memory
-        self.born = next(clock)
+        self.serial = self.born = next(clock)
         self.freed: Origin | None = None
         self.untracked = False
         """Its content can change unseen: a reference member names it, or a destructor sets this handle's mode."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from blaslint.source.reading.files import Span
+from blaslint.source.reading.files import WORD, Span
 
 MAX_TOKENS = 20_000
 """The tokens that one use of a macro may produce, at all levels together. A use that needs more stays as it is."""
@@ -19,12 +20,21 @@ TOKEN = re.compile(
 _HEAD = re.compile(r"\s*(\w+)(?:\(([^)]*)\))?")
 
 
-class Macro(NamedTuple):
-    name: str
-    params: tuple[str, ...] | None
-    """The last one ends in `...` if the macro is variadic."""
-    body: str
-    span: Span | None
+class Macro:
+    def __init__(self, name: str, params: tuple[str, ...] | None, body: str, span: Span | None) -> None:
+        self.name, self.body, self.span = name, body, span
+        self.params = params
+        """The last one ends in `...` if the macro is variadic."""
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(WORD.findall(self.body))
+
+    @cached_property
+    def steps(self) -> list[tuple[str, str, str]]:
+        """Each token of the body, between its neighbours."""
+        words = ["", *TOKEN.findall(self.body), ""]
+        return [step for step in zip(words, words[1:], words[2:], strict=False) if step[1] not in ("#", "##")]
 
 
 class Token(NamedTuple):
@@ -106,19 +116,16 @@ class Expander:
         hidden = use.hidden | {macro.name}
         if len(hidden) > MAX_DEPTH:
             raise TooLarge
-        words = ["", *TOKEN.findall(macro.body), ""]
         result: list[Token] = []
         pasting = False
-        for before, word, after in zip(words, words[1:], words[2:], strict=False):
-            if word in ("#", "##"):
-                continue
+        for before, word, after in macro.steps:
             if word not in args or before == "#":
                 new = [Token('""' if before == "#" else word, use.start, max(end, use.end), macro, hidden)]
             else:
                 given = args[word] if "##" in (before, after) else self.expand(args[word], depth + 1)
                 new = [Token(*token[:4], token.hidden | hidden) for token in given]
             if before == "##" and pasting and result[-1].text == ",":
-                result += new or [result.pop()][1:]
+                result[-1:] = [result[-1], *new] if new else []
             elif before == "##" and pasting and new:
                 self._spend(len(new[0].text) // 8)
                 result[-1:] = [result[-1]._replace(text=result[-1].text + new[0].text), *new[1:]]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from blaslint.source.reading import conditions
@@ -35,14 +35,22 @@ _TESTS = {
 }
 
 
-class _Section(NamedTuple):
+class _Text(NamedTuple):
+    """A section's code with its macros expanded. The positions of the pieces count from its start."""
+
+    code: str
+    pieces: list[Piece]
+
+
+class Section:
     """A directive and the code that follows it."""
 
-    directive: str
-    operand: str
-    line: Span
-    end: int
-    words: frozenset[str]
+    def __init__(self, directive: str, operand: str, line: Span, end: int) -> None:
+        self.directive, self.operand, self.line, self.end = directive, operand.strip(), line, end
+        self.words = frozenset(WORD.findall(line.file.code, line.end, end))
+        self.macro = define(operand, line) if directive == "define" else None
+        self.texts: dict[frozenset[Macro], _Text] = {}
+        """By the macros that it uses."""
 
 
 class _Group:
@@ -72,19 +80,19 @@ class Preprocessor:
 
     def read(self, file: File, depth: int = 0) -> Unit:
         self._seen.add(file)
-        output = _Output(file, self.macros)
+        expansion, texts = _Expansion(file, self.macros), []
         groups: list[_Group] = []
-        for section in _sections(file):
+        for section in sections(file):
             self._branch(section, groups)
             if not groups or groups[-1].active:
                 self._obey(section, groups, depth)
-                output.add(section)
+                texts.append(expansion.text(section))
             elif not depth:
                 self._consider(section, groups)
-        self.units.append(unit := output.unit())
+        self.units.append(unit := _unit(file, texts))
         return unit
 
-    def _branch(self, section: _Section, groups: list[_Group]) -> None:
+    def _branch(self, section: Section, groups: list[_Group]) -> None:
         directive = section.directive
         if directive.startswith("if"):
             groups.append(_Group(not groups or groups[-1].active))
@@ -92,17 +100,17 @@ class Preprocessor:
             groups.pop()
         elif groups and directive.startswith(("if", "el")):
             group = groups[-1]
-            group.conditions.append(condition := _TESTS.get(directive, "{}").format(section.operand.strip()))
+            group.conditions.append(condition := _TESTS.get(directive, "{}").format(section.operand))
             eligible = group.reachable and not group.taken
             group.active = eligible and conditions.holds(condition, self.macros, self.configuration)
             group.taken |= group.active
             group.searched = False
 
-    def _obey(self, section: _Section, groups: list[_Group], depth: int) -> None:
-        if section.directive == "define" and (macro := define(section.operand, section.line)):
-            self.macros[macro.name] = macro
+    def _obey(self, section: Section, groups: list[_Group], depth: int) -> None:
+        if section.macro:
+            self.macros[section.macro.name] = section.macro
         elif section.directive == "undef":
-            self.macros.pop(section.operand.strip(), None)
+            self.macros.pop(section.operand, None)
         elif section.directive == "include" and depth < MAX_INCLUDE_DEPTH:
             for header in self.headers.included(section.line):
                 if header not in self._seen:
@@ -110,7 +118,7 @@ class Preprocessor:
         elif section.directive == "error" and groups and len(groups[-1].conditions) > 1:
             self.refused |= self._propose(groups[-1].conditions[:1])
 
-    def _consider(self, section: _Section, groups: list[_Group]) -> None:
+    def _consider(self, section: Section, groups: list[_Group]) -> None:
         group = next(group for group in groups if not group.active)
         if not group.searched and any(map(self.wanted, section.words)):
             group.searched = True
@@ -125,14 +133,21 @@ class Preprocessor:
 
 
 @lru_cache(maxsize=2048)
-def _sections(file: File) -> list[_Section]:
+def sections(file: File) -> list[Section]:
     lines = [("", "", Span(file, 0, 0))]
     lines += [(m[1], m[2], Span(file, m.start(), m.end() - 1)) for m in _DIRECTIVE.finditer("\n" + file.code)]
     ends = [span.start for _, _, span in lines[1:]] + [len(file.code)]
-    return [
-        _Section(directive, operand, span, end, frozenset(WORD.findall(file.code, span.end, end)))
-        for (directive, operand, span), end in zip(lines, ends, strict=True)
-    ]
+    return [Section(*line, end) for line, end in zip(lines, ends, strict=True)]
+
+
+def _unit(file: File, texts: list[_Text]) -> Unit:
+    def pieces() -> Iterator[Piece]:
+        shift = 0
+        for text in texts:
+            yield from (Piece(piece.position + shift, *piece[1:]) for piece in text.pieces)
+            shift += len(text.code)
+
+    return Unit(file, "".join([text.code for text in texts]), cache(lambda: list(pieces())))
 
 
 def closing(code: str, start: int, end: int) -> int | None:
@@ -146,32 +161,42 @@ def closing(code: str, start: int, end: int) -> int | None:
     return None
 
 
-class _Output:
+class _Expansion:
+    """Of one file."""
+
     def __init__(self, file: File, macros: dict[str, Macro]) -> None:
         self.file, self.macros = file, macros
-        self.texts: list[str] = []
-        self.pieces: list[Piece] = []
-        self.length = 0
         self.tokens_left = SPARE_TOKENS + TOKENS_A_CHARACTER * len(file.code)
 
-    def unit(self) -> Unit:
-        return Unit(self.file, "".join(self.texts), self.pieces)
+    def text(self, section: Section) -> _Text:
+        names = list(self.macros.keys() & section.words)
+        seen = set(names)
+        for name in names:
+            names += (new := (self.macros.keys() & self.macros[name].words) - seen)
+            seen |= new
+        self.tokens_left -= len(names)
+        used = frozenset([self.macros[name] for name in names])
+        if used not in section.texts:
+            section.texts[used] = self._text(section)
+        return section.texts[used]
 
-    def add(self, section: _Section) -> None:
+    def _text(self, section: Section) -> _Text:
         code, copied = self.file.code, section.line.end
-        for start, end, tokens in self._replacements(section):
-            self._emit(code[copied:start], copied, start)
-            for token in tokens:
-                self._emit(token.text + " ", token.start, token.end, token.macro)
+        parts: list[str] = []
+        pieces: list[Piece] = []
+        length = 0
+        for start, end, tokens in [*self._replacements(section), (section.end, section.end, [])]:
+            for text, *place in [
+                (code[copied:start], copied, start, None),
+                *((token.text + " ", *token[1:4]) for token in tokens),
+            ]:
+                parts.append(text)
+                pieces.append(Piece(length, *place))
+                length += len(text)
             copied = end
-        self._emit(code[copied : section.end], copied, section.end)
+        return _Text("".join(parts), pieces)
 
-    def _emit(self, text: str, start: int, end: int, macro: Macro | None = None) -> None:
-        self.texts.append(text)
-        self.pieces.append(Piece(self.length, start, end, macro))
-        self.length += len(text)
-
-    def _replacements(self, section: _Section) -> Iterator[tuple[int, int, list[Token]]]:
+    def _replacements(self, section: Section) -> Iterator[tuple[int, int, list[Token]]]:
         code, used = self.file.code, self.macros.keys() & section.words
         if not used:
             return

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 from blaslint.source.reading.definitions import Definition, Table, index
 from blaslint.source.reading.files import WORD
@@ -43,7 +44,12 @@ def parse_unit(unit: Unit) -> tuple[Unit, Table]:
 class Program:
     def __init__(self, tables: Sequence[Table], is_c: bool, target: str | None) -> None:
         self.tables, self.is_c, self.target = tables, is_c, target
+        self.types: dict[str, Any] = {}
+        """The interpreter's answers for plain names."""
+        self.costly: set[Definition] = set()
+        """The functions that took too long to follow."""
         self._found: Table = {}
+        self._held: dict[object, bool] = {}
         self._reaches: dict[object, dict[Definition, bool]] = {}
 
     def find(self, name: str) -> list[Definition]:
@@ -79,6 +85,12 @@ class Program:
     def uses_globals(self, source: str) -> bool:
         found = (item for word in self._names.intersection(WORD.findall(source)) for item in self.find(word))
         return any(item.kind == "variable" and not item.is_constant for item in found)
+
+    def holds(self, test: Callable[[Program, Definition], bool], function: Definition) -> bool:
+        """Remembers the answer."""
+        if (test, function) not in self._held:
+            self._held[test, function] = test(self, function)
+        return self._held[test, function]
 
     def reaches(self, function: Definition, test: Callable[[str], object]) -> bool:
         """Whether the text of a function, or of one that it may call, passes a test."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import takewhile
 from operator import itemgetter
@@ -77,8 +77,10 @@ class Piece(NamedTuple):
 class Unit:
     """One file after preprocessing, without the files that it includes."""
 
-    def __init__(self, file: File, code: str, pieces: Sequence[Piece], shift: int = 0) -> None:
-        self.file, self.code, self.pieces = file, code, pieces
+    def __init__(self, file: File, code: str, pieces: Callable[[], Sequence[Piece]], shift: int = 0) -> None:
+        self.file, self.code = file, code
+        self.pieces = pieces
+        """Made on demand, as most headers never appear in a report."""
         self.shift = shift
         """Where this text starts in the unit that it was cut from."""
 
@@ -87,17 +89,17 @@ class Unit:
         return parse(self.code)
 
     def piece(self, position: int) -> int:
-        return bisect_right(self.pieces, position + self.shift, key=itemgetter(0)) - 1
+        return bisect_right(self.pieces(), position + self.shift, key=itemgetter(0)) - 1
 
     def span(self, start: int, end: int) -> Span:
-        first, final = self.pieces[self.piece(start)], self.pieces[self.piece(max(start, end - 1))]
+        first, final = self.pieces()[self.piece(start)], self.pieces()[self.piece(max(start, end - 1))]
         begin = first.start if first.macro else first.start + start + self.shift - first.position
         stop = final.end if final.macro else final.start + end + self.shift - final.position
         return Span(self.file, begin, max(stop, begin + 1))
 
     def macros(self, node: Node) -> list[Macro]:
         """The macros whose bodies gave some of the node's text."""
-        pieces = self.pieces[self.piece(node.start_byte) : self.piece(node.end_byte - 1) + 1]
+        pieces = self.pieces()[self.piece(node.start_byte) : self.piece(node.end_byte - 1) + 1]
         return list(dict.fromkeys(piece.macro for piece in pieces if piece.macro))
 
     def expression(self, start: int, end: int) -> tuple[Unit, Node] | None:
@@ -117,7 +119,7 @@ class Spot(NamedTuple):
     @property
     def ordinal(self) -> int:
         """Tells apart the tokens that one use of a macro produced."""
-        pieces, index = self.unit.pieces, self.unit.piece(self.node.start_byte)
+        pieces, index = self.unit.pieces(), self.unit.piece(self.node.start_byte)
         earlier = takewhile(lambda before: pieces[before].start >= pieces[index].start, range(index - 1, -1, -1))
         return sum(1 for _ in earlier) if pieces[index].macro else 0
 

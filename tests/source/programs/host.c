@@ -32,7 +32,7 @@ int main(void) {
   cblas_sscal(5, 2, x, 1);
 #endif
   parse_options();
-  GEMV(CblasRowMajor, CblasNoTrans, M, columns, 1, matrix[0], 1, x, 1, 0, y, 1);
+  GEMV(CblasRowMajor, CblasNoTrans, M, columns, 1, matrix[0], pitch, x, 1, 0, y, 1);
   goto done;
 failed:
   cblas_sscal(-1, 2, 0 + other, 1);  // error: negative-size n

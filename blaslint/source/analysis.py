@@ -1,0 +1,121 @@
+"""From one file to its judged calls."""
+
+from __future__ import annotations
+
+import gc
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from blaslint.source import Options, SourceError, routines
+from blaslint.source.interpreter.entries import Entries
+from blaslint.source.judge import judge_all
+from blaslint.source.reading.callers import Callers
+from blaslint.source.reading.conditions import Configuration
+from blaslint.source.reading.definitions import Table
+from blaslint.source.reading.files import File
+from blaslint.source.reading.headers import Headers
+from blaslint.source.reading.macros import Macro, define
+from blaslint.source.reading.preprocessor import Preprocessor
+from blaslint.source.reading.program import Parsed, Program, parse_unit
+from blaslint.source.reading.syntax import Unit
+from blaslint.source.results import Outcome, Results
+from blaslint.source.wrappers import Wrappers
+
+MAX_CONFIGURATIONS = 12
+Parse = tuple[Unit, Table]
+
+
+class Analyser:
+    def __init__(self, options: Options, files: Sequence[Path] = ()) -> None:
+        self.options = options
+        self.macros = [_option(text) for text in options.defines]
+        self.headers, self.parsed = Headers(options.include_dirs, files), Parsed()
+        self.wrappers = Wrappers(self.headers)
+        self.callers = Callers(files)
+
+    def analyse(self, path: Path, data: bytes | None = None) -> Outcome:
+        file = File(path, data)
+        if not self.wrappers.are_used_by(file) and not any("blas" in macro.body for macro in self.macros):
+            return Outcome([], [], [])
+        results = Results(file)
+        with _no_collection():
+            for configuration, parses in self._configurations(file, routines.is_routine):
+                entries = self._interpret(file, parses, results)
+                self._follow_callers(entries, configuration, parses, results)
+        return results.outcome()
+
+    def _configurations(
+        self, file: File, wanted: Callable[[str], object], first: Configuration | None = None
+    ) -> Iterator[tuple[Configuration, list[Parse]]]:
+        """The file and its headers, in the plain configuration and then in those that bring in more of `wanted`."""
+        language = _LANGUAGES.get(file.path.suffix, _LANGUAGES[".cpp"])
+        queue, texts = [first or {}], set()
+        for configuration in queue:
+            preprocessor = Preprocessor(self.headers, [*language, *self.macros], configuration, wanted)
+            unit = preprocessor.read(file)
+            new = [other for other in preprocessor.alternatives if other not in queue]
+            queue += new[: MAX_CONFIGURATIONS - len(queue)]
+            if not preprocessor.refused and unit.code not in texts:
+                texts.add(unit.code)
+                yield configuration, [parse_unit(unit), *map(self.parsed.get, preprocessor.units[:-1])]
+
+    def _entries(self, file: File, parses: list[Parse]) -> Entries:
+        program = Program([table for _, table in parses], file.path.suffix == ".c", self.options.target)
+        return Entries(program, *parses[0])
+
+    def _interpret(self, file: File, parses: list[Parse], results: Results) -> Entries:
+        entries = self._entries(file, parses)
+        missed = {match.start(): match.end() for match in routines.mentions(entries.unit.code)}
+        for machine, again in entries.runs(lambda start, end: any(start <= at < end for at in missed)):
+            reached = set()
+            if again:
+                machine.sites = [site for site in machine.sites if site.name.position(entries.unit) in missed]
+            for judgement in judge_all(machine, self.options):
+                results.add(judgement)
+                reached.add(judgement.site.name.position(entries.unit))
+            for position in reached:
+                missed.pop(position, None)
+        for start, end in missed.items():
+            for judgement in judge_all(entries.alone(start, end), self.options):
+                results.add(judgement)
+        return entries
+
+    def _follow_callers(
+        self, entries: Entries, configuration: Configuration, parses: list[Parse], results: Results
+    ) -> None:
+        """Runs the other files that call this file's functions, linked with it."""
+        names = {item.name for item in entries.functions if item.name != "main" and "static" not in item.words}
+        for file, wanted in self.callers.of(entries.unit.file, names):
+            for _, own in self._configurations(file, wanted.__contains__, configuration):
+                seen = {unit.file for unit, _ in own}
+                linked = [*own, *(parse for parse in parses if parse[0].file not in seen)]
+                for machine, _ in self._entries(file, linked).runs(lambda *_: False):
+                    machine.sites = [site for site in machine.sites if site.name.unit.file is results.file]
+                    for judgement in judge_all(machine, self.options):
+                        results.add(judgement)
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """A scan makes many small objects that all live to its end, which is the garbage collector's worst case."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _option(text: str) -> Macro:
+    name, equals, value = text.partition("=")
+    macro = define(f"{name} {value if equals else 1}")
+    if macro is None or not re.fullmatch(r"[A-Za-z_]\w*(\([\w\s,.]*\))?", name):
+        raise SourceError(f"-D {text!r} is not of the form NAME or NAME=VALUE")
+    return macro
+
+
+_LANGUAGES = {".c": [], ".cpp": [_option("__cplusplus=201703")]}
+_LANGUAGES[".cu"] = _LANGUAGES[".cuh"] = [*_LANGUAGES[".cpp"], _option("__CUDACC__")]

@@ -1,0 +1,49 @@
+"""Tells, without parsing it, whether a file can lead to a BLAS call. Most files of a project cannot."""
+
+from __future__ import annotations
+
+from blaslint.source import routines
+from blaslint.source.reading.files import WORD, File, Span
+from blaslint.source.reading.headers import Headers
+from blaslint.source.reading.preprocessor import MAX_INCLUDE_DEPTH, sections
+from blaslint.source.reading.program import parse_unit
+from blaslint.source.reading.syntax import Unit
+
+MAX_LAYERS = 4
+
+
+class Wrappers:
+    """The names of the functions and macros in headers that call BLAS, at one or more removes."""
+
+    def __init__(self, headers: Headers) -> None:
+        self.headers = headers
+        self._offered: dict[File, frozenset[str]] = {}
+
+    def are_used_by(self, file: File) -> bool:
+        return routines.may_be_in(file.text) or _mentions(file, self._included(file, 0))
+
+    def _included(self, file: File, depth: int) -> frozenset[str]:
+        headers = list(self.headers.included(Span(file, 0, len(file.text)))) if depth < MAX_INCLUDE_DEPTH else []
+        for header in headers:
+            if header not in self._offered:
+                self._offered[header] = frozenset()  # for headers that include each other
+                names = self._included(header, depth + 1)
+                is_layer = routines.may_be_in(header.text) or _mentions(header, names)
+                self._offered[header] = _extended(header, names) if is_layer else names
+        return frozenset().union(*[self._offered[header] for header in headers])
+
+
+def _mentions(file: File, names: frozenset[str]) -> bool:
+    return bool(names) and not names.isdisjoint(WORD.findall(file.text))
+
+
+def _extended(header: File, names: frozenset[str]) -> frozenset[str]:
+    parts = sections(header)
+    _, table = parse_unit(Unit(header, "".join(header.code[part.line.end : part.end] for part in parts), list))
+    functions = [item for items in table.values() for item in items if item.kind == "function" and item.value]
+    bodies = [(item.owner if item.name == "operator()" else item.name, item.source, item.words) for item in functions]
+    bodies += [(part.macro.name, part.macro.body, part.macro.words) for part in parts if part.macro]
+    names |= {name for name, source, _ in bodies if name and routines.may_be_in(source)}
+    for _ in range(MAX_LAYERS):
+        names |= {name for name, _, words in bodies if name and not names.isdisjoint(words)}
+    return names
