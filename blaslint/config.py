@@ -47,16 +47,17 @@ class Config(NamedTuple):
 
 
 def find(folder: Path) -> Config:
-    """The settings that hold for the files in a folder."""
-    return _nearest(Path(os.path.abspath(folder)))  # noqa: PTH100 - links are left as the user named them
+    """The settings that hold for the files in a folder. Outside any project, those of the working folder do."""
+    own = _nearest(Path(os.path.abspath(folder)))  # noqa: PTH100 - links are left as the user named them
+    return own or _nearest(Path.cwd()) or Config()
 
 
 @cache
-def _nearest(folder: Path) -> Config:
+def _nearest(folder: Path) -> Config | None:
     for file in (folder / "blaslint.toml", folder / "pyproject.toml"):
-        if file.is_file() and (config := load(file)):
+        if os.path.isfile(file) and (config := load(file)):  # noqa: PTH113 - a folder above may be closed to us
             return config
-    return Config() if folder.parent == folder else _nearest(folder.parent)
+    return None if folder.parent == folder else _nearest(folder.parent)
 
 
 def load(file: Path) -> Config | None:

@@ -36,16 +36,23 @@ class _Commands(click.Group):
             try:
                 return super().invoke(ctx)
             finally:
-                sys.stdout.flush()
+                _flush()
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it once more at exit.
             ctx.exit(PIPE_CLOSED)
         except OSError as error:
-            raise Failure(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
+            raise Failure(": ".join(map(str, filter(None, [error.filename, error.strerror or error])))) from None
         except ConfigError as error:
             raise Failure(str(error)) from None
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python would fail again, at exit.
+        raise
 
 
 @click.group(cls=_Commands, name="blaslint", context_settings={"help_option_names": ["-h", "--help"]})

@@ -31,6 +31,7 @@ class Checker:
         """The facts that hold for each call which gives none."""
         self.unreadable = 0
         self.scanners: dict[Config, Scanner] = {}
+        self.sources: list[Path] = []
         self.progress = Progress()
         self.stage = ""
 
@@ -39,9 +40,10 @@ class Checker:
         self._judge([read_typed(words, settings.target)], settings)
 
     def check_files(self, found: Sequence[str | Problem], stdin_name: str | None) -> None:
-        from blaslint.readers.files import read_file, suffix
+        from blaslint.readers.files import read_file
+        from blaslint.readers.formats import suffix
 
-        sources = [Path(path) for path in found if isinstance(path, str) and suffix(path) in source.SUFFIXES]
+        self.sources = [Path(path) for path in found if isinstance(path, str) and suffix(path) in source.SUFFIXES]
         for index, path in enumerate(found, 1):
             self.stage = f"file {index:,} of {len(found):,}"
             self._show_progress()
@@ -51,7 +53,7 @@ class Checker:
             name = stdin_name if path == "-" and stdin_name else path
             settings = self.settings_for(Path(name).parent)
             if suffix(name) in source.SUFFIXES:
-                self._scan(name, sys.stdin.buffer.read() if path == "-" else None, sources, settings)
+                self._scan(name, sys.stdin.buffer.read() if path == "-" else None, settings)
             else:
                 self._judge(read_file(path, settings.target, name), settings)
 
@@ -64,7 +66,10 @@ class Checker:
         notes, report, progress = settings.wants_notes, self.report, self.progress
         for entry in entries:
             if isinstance(entry, Problem):
-                self._complain(entry)
+                if entry.source:
+                    self._scan(str(entry.path), entry.source.encode(), settings)
+                else:
+                    self._complain(entry)
                 continue
             call, name, path, line, _, logged = entry
             if self.machine and call.machine == Machine():
@@ -78,7 +83,7 @@ class Checker:
             if not report.calls % 1024:
                 self._show_progress()
 
-    def _scan(self, path: str, data: bytes | None, sources: list[Path], settings: Config) -> None:
+    def _scan(self, path: str, data: bytes | None, settings: Config) -> None:
         from blaslint.source.scanner import Scanner
 
         try:
@@ -87,7 +92,7 @@ class Checker:
                 options = source.Options(
                     settings.define, folders, settings.target, settings.wants_notes, self.report.verbose
                 )
-                self.scanners[settings] = Scanner(options, files=sources)
+                self.scanners[settings] = Scanner(options, files=self.sources)
             items = self.scanners[settings].scan(Path(path), data)
         except (source.SourceError, OSError) as error:
             self._complain(Problem(path, None, getattr(error, "strerror", None) or str(error)))

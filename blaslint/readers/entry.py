@@ -27,6 +27,8 @@ class Problem(NamedTuple):
     message: str
     fatal: bool = True
     """False where the input is as good as can be had, as with a log whose last record is cut off."""
+    source: str | None = None
+    """The text, where it has turned out to be C source."""
 
     def __str__(self) -> str:
         where = ":".join(str(part) for part in (self.path, self.line) if part)

@@ -2,28 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from pathlib import PurePath
-from typing import Any, TextIO
+from itertools import islice
+from typing import Any
 
 from blaslint import catalog
-from blaslint.readers import documents
+from blaslint.readers import documents, formats
 from blaslint.readers.documents import Record
 from blaslint.readers.entry import Entry, Problem, ReadError, read_entry
 from blaslint.readers.spec import SpecError
-from blaslint.readers.text import STDIN, open_text, read_all, read_lines
+from blaslint.readers.text import STDIN, open_text, read_all
 
-FORMATS = {".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".yaml": "yaml", ".yml": "yaml", ".toml": "toml"}
-MAX_DOCUMENT = 64 << 20
-SUFFIXES = frozenset({*FORMATS, ".log"})
-
-_LOG_LINE = re.compile(r"cuBLAS \(v[\d.]+\) function |\]\[cublasLt\]\[")
-_JSON_CALL_LINE = re.compile(r'(?=.*"routine")\{.*\}$', re.IGNORECASE)
-_OPENS_A_DOCUMENT = re.compile(r'[\[{]$|\[\s*\{|\{\s*"(?:calls|\$schema)"|-[- ]|\w+:$', re.IGNORECASE)
-_JSON_START = re.compile(r'[\s\[]*\{\s*"|\s*\[\s*\]')
-_TOML_LINE = re.compile(r"^[ \t]*(?:\[\[calls|(?:routine|calls)[ \t]*=)", re.IGNORECASE | re.MULTILINE)
-_ROUTINE_KEY = re.compile(r"""\broutine["']?\s*[:=]""", re.IGNORECASE)
-_CALLS_KEY = re.compile(r"^(?:calls *[:=]|\[\[calls)", re.IGNORECASE | re.MULTILINE)
 _PASTED = {
     "```": "a Markdown fence",
     "\N{NO-BREAK SPACE}": "a no-break space",
@@ -32,24 +20,19 @@ _PASTED = {
 _GLANCE = 1 << 20
 
 
-def suffix(path: str) -> str:
-    """`.jsonl` for `calls.JSONL.gz`. Only specs and logs can be packed."""
-    name = PurePath(path.lower())
-    inner = PurePath(name.stem).suffix
-    return inner if name.suffix == ".gz" and inner in SUFFIXES else name.suffix
-
-
 def read_file(path: str, target: str | None = None, name: str | None = None) -> Iterator[Entry | Problem]:
     """The calls of a file, or of standard input for `-`. Where the name does not give the format, the text does."""
     name = "<stdin>" if (name or path) == STDIN else name or path
     text = ""
     try:
         with open_text(path) as stream:
-            format, lines = _open(stream, name)
+            format, lines = formats.recognise(stream, name)
             if format == "log":
                 from blaslint.readers.log import read_log
 
                 yield from read_log(lines, name)
+            elif format == "source":
+                yield Problem(name, None, "this is source, which only `blaslint check` reads", source="".join(lines))
             elif format == "jsonl":
                 yield from _entries(documents.read_json_lines(lines), [], name, target)
             else:
@@ -71,17 +54,14 @@ def holds_calls(path: str) -> bool:
     try:
         with open_text(path) as stream:
             start = stream.read(_GLANCE)
-            if suffix(path) not in FORMATS:
-                return bool(_LOG_LINE.search(start))
-            if not _ROUTINE_KEY.search(start):
+            if not (format := formats.SPEC_FORMATS.get(formats.suffix(path))):
+                return bool(formats.LOG_LINE.search(start))
+            if not formats.ROUTINE_KEY.search(start):
                 return False
-            format = FORMATS[suffix(path)]
-            lines = format == "jsonl"
-            records = (
-                documents.read_json_lines(start.split("\n"))
-                if lines
-                else _records(format, start + read_all(stream, MAX_DOCUMENT))
-            )
+            if format == "jsonl":
+                records = documents.read_json_lines(start.split("\n"))
+            else:
+                records = _records(format, start + read_all(stream, formats.MAX_DOCUMENT))
             return any(_is_call(data, start) for _, data in islice(records, 100))
     except ReadError as error:
         return _is_call(error, start)
@@ -99,34 +79,6 @@ def _is_call(data: Any, text: str) -> bool:
         return bool(catalog.find(str(keys["routine"])))
     except catalog.UnknownRoutine:
         return isinstance(keys.get("args"), dict)
-
-
-def _open(stream: TextIO, path: str) -> tuple[str, Iterable[str]]:
-    """The format, and the text in pieces: lines, for the formats that are streamed."""
-    format = FORMATS.get(suffix(path))
-    if format not in (None, "jsonl"):
-        return str(format), [read_all(stream, MAX_DOCUMENT)]
-    lines = read_lines(stream)
-    head: list[str] = []
-    size, nested = 0, False
-    for line in lines:
-        head.append(line)
-        size += len(line)
-        start = line.strip()
-        nested = nested or bool(_OPENS_A_DOCUMENT.match(start))
-        if not nested and start and (format or _JSON_CALL_LINE.match(start)):
-            return "jsonl", chain(head, lines)
-        if _LOG_LINE.search(line):
-            return "log", chain(head, lines)
-        if size > MAX_DOCUMENT:
-            raise ReadError(f"too large: the limit is {MAX_DOCUMENT >> 20} MiB, but for logs and JSON Lines")
-    text = "".join(head)
-    if format or _JSON_START.match(text):
-        return "json", [text]
-    if text.strip() and not _ROUTINE_KEY.search(text) and not _CALLS_KEY.search(text):
-        hint = " For an error message, use `blaslint explain`." * ("On entry to" in text or "CUBLAS_STATUS" in text)
-        raise ReadError(f"neither a call spec, which has a `routine`, nor a CUBLAS_LOGINFO_DBG log.{hint}")
-    return "toml" if _TOML_LINE.search(text) else "yaml", [text]
 
 
 def _records(format: str, text: str) -> Iterator[Record]:

@@ -12,7 +12,7 @@ from typing import Any
 
 from blaslint import config
 from blaslint.readers.entry import Problem
-from blaslint.readers.files import suffix
+from blaslint.readers.formats import suffix
 from blaslint.readers.text import open_text
 
 Project = Callable[[Path], config.Config]

@@ -56,7 +56,8 @@ def find_files(
 
     With `named_too`, a named file is also left out if it is excluded or is none of these.
     """
-    from blaslint.readers.files import SUFFIXES, holds_calls, suffix
+    from blaslint.readers.files import holds_calls
+    from blaslint.readers.formats import SUFFIXES, suffix
 
     def wanted(path: str) -> bool:
         return suffix(path) in sources or (suffix(path) in SUFFIXES and holds_calls(path))

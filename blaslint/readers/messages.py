@@ -6,6 +6,9 @@ from typing import Literal, NamedTuple
 
 from blaslint.catalog.enums import STATUS
 
+Wording = Literal["xerbla", "reference", "vendor"]
+"""Who words it so: cuBLAS, OpenBLAS and LAPACK; Reference BLAS; MKL and Accelerate."""
+
 
 class IllegalValue(NamedTuple):
     """A library's complaint about one parameter."""
@@ -14,8 +17,7 @@ class IllegalValue(NamedTuple):
     name: str
     """The routine, as it was printed."""
     number: int
-    wording: Literal["xerbla", "reference", "vendor"]
-    """Who words it so: cuBLAS, OpenBLAS and LAPACK; Reference BLAS; MKL and Accelerate."""
+    wording: Wording
 
 
 class Status(NamedTuple):
@@ -26,7 +28,7 @@ class Status(NamedTuple):
 
 
 _NAME, _NUMBER = r"(?P<name>\w[\w -]{0,40}?)", r"(?P<number>-?\d{1,4})\b"
-_ILLEGAL_VALUES = (
+_ILLEGAL_VALUES: tuple[tuple[Wording, str], ...] = (
     ("xerbla", rf"on entry to {_NAME},? ?parameter (?:number|no\.) ?{_NUMBER}(?: had an illegal value)?"),
     ("xerbla", rf"routine '{_NAME} ?' gave error code -{_NUMBER}"),
     ("reference", rf"parameter {_NUMBER} to routine {_NAME} was incorrect"),
@@ -34,7 +36,6 @@ _ILLEGAL_VALUES = (
     ("vendor", rf"parameter (?:number )?{_NUMBER} passed to (?P<name>\w{{1,40}})"),
 )
 _PATTERNS = [(wording, re.compile(pattern, re.IGNORECASE)) for wording, pattern in _ILLEGAL_VALUES]
-_WORTH_A_LOOK = re.compile("parameter|cublas|error")
 _STATUS = re.compile(r"(?:CUBLAS_STATUS_|cublas(?:Lt)?Error: (?!CUBLAS_))([A-Z_]{1,20})", re.IGNORECASE)
 _STATUS_NUMBER = re.compile(
     r"cublas.{0,120}?\b(?:status|error|err|code|returned)\W{1,3}(\d{1,2})\b(?![.:]\d)", re.IGNORECASE
@@ -55,17 +56,24 @@ _COLOR = re.compile(r"\x1b\[[\d;]{0,20}m")
 
 
 def read_messages(line: str) -> Iterator[IllegalValue | Status]:
-    if not _WORTH_A_LOOK.search(line.lower()):
-        return
-    line = " ".join(_COLOR.sub("", line).split())
+    lower = line.lower()
+    if "parameter" in lower or "err" in lower or "status" in lower.replace("status_t", "") or "returned" in lower:
+        line = " ".join(_COLOR.sub("", line).split())
+        yield from _illegal_values(line)
+        yield from _statuses(line)
+
+
+def _illegal_values(line: str) -> Iterator[IllegalValue]:
     for wording, pattern in _PATTERNS:
         for match in pattern.finditer(line):
-            yield IllegalValue(match[0], match["name"].strip(), int(match["number"]), wording)  # type: ignore[arg-type]
+            yield IllegalValue(match[0], match["name"].strip(), int(match["number"]), wording)
+
+
+def _statuses(line: str) -> Iterator[Status]:
     named = (f"CUBLAS_STATUS_{name.upper()}" for name in _STATUS.findall(line))
-    lower = line.lower()
     names = [name for name in named if name in STATUS.values()] or [
         *(STATUS[int(number)] for number in _STATUS_NUMBER.findall(line) if int(number) in STATUS),
-        *(name for phrase, name in _PHRASES.items() if phrase in lower),
+        *(name for phrase, name in _PHRASES.items() if phrase in line.lower()),
     ]
     called = _CALLED.search(line.partition("when calling")[2] or line)
     for name in dict.fromkeys(names):

@@ -9,7 +9,7 @@ _OUTCOMES = {
     "silent": "reports no error, but the result is wrong or undefined.",
     "fault": "accepts the call, and then the kernel faults, which kills the CUDA context.",
     "crash": "crashes the process.",
-    "unknown": "has no answer to this call that blaslint can predict.",
+    "unknown": "may or may not accept the call: blaslint cannot predict it.",
 }
 
 

@@ -59,6 +59,13 @@ def test_each_file_takes_the_nearest_settings(rows, write):
     assert found(rows("--config sub/blaslint.toml vendor")) == {"vendor/a.yaml": ["residency"]}
 
 
+def test_a_file_outside_any_project_takes_the_working_folders_settings(rows, write, monkeypatch):
+    write("project/blaslint.toml", 'ignore = ["residency"]')
+    write("elsewhere/a.yaml", BAD)
+    monkeypatch.chdir("project")
+    assert found(rows("../elsewhere")) == {"../elsewhere/a.yaml": ["increment"]}
+
+
 def test_force_exclude_treats_named_files_as_found(rows, write):
     write("blaslint.toml", 'exclude = ["vendor"]\n')
     names = [write("vendor/a.yaml", BAD), write("a.yaml", BAD), write("ci.yaml", "on: push\n"), "blaslint.toml"]
@@ -91,5 +98,6 @@ def test_source_takes_macros_and_headers_from_options_and_settings(blaslint, row
     assert found(rows("a.cu -DLDB=5")) == {"a.cu": []}
     assert found(rows("a.cu -I include")) == {"a.cu": ["leading-dimension"]}
     assert piped("check - --stdin-filename b.cu -D LDB=1", SOURCE).returncode == 1
+    assert piped("check - -D LDB=1", SOURCE).returncode == 1
     write("blaslint.toml", 'define = ["LDB=2"]')
     assert "ldb = 2" in blaslint("check", write("b.cu", SOURCE)).stdout

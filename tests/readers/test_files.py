@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blaslint import engine
-from blaslint.readers import files, text
+from blaslint.readers import formats, text
 from blaslint.readers.entry import Entry, Problem
 from blaslint.readers.files import read_file
 from blaslint.readers.inputs import read_calls
@@ -147,7 +147,7 @@ def test_bad_input_is_one_problem_with_its_cause(read, suffix, content, line, me
 
 def test_sizes_past_the_limits_are_refused(read, monkeypatch):
     monkeypatch.setattr(text, "MAX_LINE", 1 << 20)
-    monkeypatch.setattr(files, "MAX_DOCUMENT", 1 << 20)
+    monkeypatch.setattr(formats, "MAX_DOCUMENT", 1 << 20)
     assert read("jsonl", " " * (1 << 20))[0].message == "a line is too long: the limit is 1 MiB"
     for suffix in ("yaml", "txt"):
         assert read(suffix, ("#" * 1023 + "\n") * 1025)[0].message.startswith("too large: the limit is 1 MiB")
