@@ -32,6 +32,7 @@ _JSON_CALLS = re.compile(r'"calls"\s*:\s*(?=\[)', re.IGNORECASE)
 _TOML_CALL_TABLE = re.compile(r"""^[ \t]*\[\[[ \t]*["']?calls["']?[ \t]*]]""", re.IGNORECASE | re.MULTILINE)
 _TOML_ROUTINE = re.compile(r"""\broutine["']?[ \t]*=""", re.IGNORECASE)
 _TOML_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_TOML_ENDLESS_NUMBER = re.compile(r"\b0[xob]\w{1000}")
 _TOML_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*[\w"'-]+[ \t]*){{{MAX_DEPTH}}}""")
 
 
@@ -99,6 +100,8 @@ def read_toml(text: str) -> Iterator[Record]:
 def parse_toml(text: str) -> dict[str, Any]:
     if _TOML_DEEP_KEY.search(text):
         raise ReadError(TOO_DEEP)
+    if _TOML_ENDLESS_NUMBER.search(text):
+        raise ReadError("invalid TOML: a number has over 1,000 digits")
     with _syntax("TOML"):
         return tomllib.loads(text)
 

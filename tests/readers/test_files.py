@@ -135,6 +135,7 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for
         ("toml", "a = 1\na = 2\n", 2, "invalid TOML"),
         ("toml", "a = " + "[" * 100_000, None, "nested too deeply"),
         ("toml", "a" + ".a" * 100_000 + " = 1", None, "nested too deeply"),
+        ("toml", "api = 0x" + "f" * 5000, None, "1,000 digits"),
         ("log", "hello\n", None, "neither a call spec"),
     ],
     ids=lambda value: str(value)[:20],
