@@ -39,6 +39,11 @@ class Config(NamedTuple):
         """A note that `select` names is on."""
         return self.notes or self.select is not None
 
+    def overridden(self, select: Sequence[str], ignore: Sequence[str], notes: bool) -> Config:
+        """With a command's options laid over it. `--select` replaces the setting, and wins over its `ignore`."""
+        ignore = (*(rule for rule in self.ignore if rule not in select), *ignore)
+        return self._replace(select=select or self.select, ignore=ignore, notes=notes or self.notes)
+
     def filter(self, verdict: Verdict) -> Verdict:
         if not (verdict.findings and (self.ignore or self.select is not None)):
             return verdict

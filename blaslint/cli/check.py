@@ -76,11 +76,8 @@ def command(
         return chosen or config.find(folder)
 
     def settings_for(folder: Path) -> config.Config:
-        base = project(folder)
+        base = project(folder).overridden(select, ignore, notes)
         return base._replace(
-            select=select or base.select,
-            ignore=(*(rule for rule in base.ignore if rule not in select), *ignore),
-            notes=notes or base.notes,
             target=target or base.target,
             define=(*base.define, *defines),
             include=(*(str(Path(folder).absolute()) for folder in includes), *base.include),
