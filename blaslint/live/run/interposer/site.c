@@ -1,0 +1,78 @@
+/* Where a call was made: return addresses up to a 0, then this thread's Python traceback as faulthandler words it. */
+#include "interposer.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unwind.h>
+
+#define MAX_FRAMES 12
+#define MAX_PYTHON_FRAMES 100
+
+BORROW(void *, PyGILState_GetThisThreadState, (void));
+BORROW(void, _Py_DumpTraceback, (int, void *));
+BORROW(int, PyGILState_Ensure, (void));
+BORROW(void, PyGILState_Release, (int));
+BORROW(void *, PyThreadState_GetFrame, (void *));
+BORROW(void *, PyFrame_GetBack, (void *));
+BORROW(void *, PyFrame_GetCode, (void *));
+BORROW(int, PyFrame_GetLineNumber, (void *));
+BORROW(void *, PyObject_GetAttrString, (void *, const char *));
+BORROW(void *, PyObject_ASCII, (void *));
+BORROW(const char *, PyUnicode_AsUTF8, (void *));
+BORROW(void, Py_DecRef, (void *));
+
+struct walk {
+    struct line *line;
+    uintptr_t caller;
+    int frames;
+};
+
+static _Unwind_Reason_Code send_frame(struct _Unwind_Context *context, void *argument) {
+    struct walk *walk = argument;
+    uintptr_t address = _Unwind_GetIP(context);
+    if (walk->frames && address) send_word(walk->line, address);
+    if (walk->frames || address == walk->caller) walk->frames++;
+    return walk->frames < MAX_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+/* From Python 3.13 on, the function that needs no GIL is not exported. */
+static void dump_with_gil(int file, void *thread) {
+    int state = program_PyGILState_Ensure();
+    void *frame = program_PyThreadState_GetFrame(thread);
+    for (int i = 0; frame && i < MAX_PYTHON_FRAMES; i++) {
+        void *code = program_PyFrame_GetCode(frame), *back = program_PyFrame_GetBack(frame);
+        void *path = program_PyObject_GetAttrString(code, "co_filename"), *quoted = program_PyObject_ASCII(path);
+        char text[1024];
+        size_t size = snprintf(text, sizeof text, "  File %s, line %d\n", quoted ? program_PyUnicode_AsUTF8(quoted) : "",
+                               program_PyFrame_GetLineNumber(frame));
+        if (size < sizeof text) syscall(SYS_write, file, text, size);
+        void *references[] = {quoted, path, code, frame};
+        for (size_t j = 0; j < LENGTH(references); j++) program_Py_DecRef(references[j]);
+        frame = back;
+    }
+    program_Py_DecRef(frame);
+    program_PyGILState_Release(state);
+}
+
+static void send_traceback(struct line *line) {
+    void *thread = HAVE(PyGILState_GetThisThreadState) ? program_PyGILState_GetThisThreadState() : NULL;
+    int file = thread ? syscall(SYS_memfd_create, "traceback", MFD_CLOEXEC) : -1;
+    if (file < 0) return;
+    if (HAVE(_Py_DumpTraceback)) program__Py_DumpTraceback(file, thread);
+    else if (HAVE(PyThreadState_GetFrame)) dump_with_gil(file, thread);
+    for (off_t done = 0;;) {
+        uint64_t words[64] = {0};
+        long size = syscall(SYS_pread64, file, words, sizeof words, done);
+        if (size <= 0) break;
+        for (long i = 0; i * 8 < size; i++) send_word(line, words[i]);
+        done += size;
+    }
+    syscall(SYS_close, file);
+}
+
+void send_site(struct line *line, uintptr_t caller) {
+    send_word(line, caller);
+    _Unwind_Backtrace(send_frame, &(struct walk){line, caller, 0});
+    send_word(line, 0);
+    send_traceback(line);
+}
