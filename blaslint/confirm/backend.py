@@ -1,0 +1,111 @@
+"""A real library, and the memory that it works on."""
+
+import ctypes
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, NamedTuple
+
+from blaslint.catalog.model import Routine
+from blaslint.engine.call import Call, Machine
+
+LIBC = ctypes.CDLL(None)
+
+_ALIGNMENT = 256
+_FIRST_CHUNK = 4 << 20
+_MOST_KEPT = 1 << 30
+_SHARE_OF_FREE = 0.5
+
+
+class Skipped(Exception):
+    """A call that cannot be made here."""
+
+
+class About(NamedTuple):
+    target: str
+    library: str
+    """With its whole version: `cuBLAS 13.1.0`."""
+    device: str = ""
+    machine: Machine = Machine()
+
+
+class Backend:
+    """Allocations last until `release`, and cost no more than an addition."""
+
+    about: About
+    can_fork = False
+
+    def __init__(self) -> None:
+        self._chunks: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self._used: dict[str, int] = defaultdict(int)
+
+    def allocate(self, memory: str, size: int) -> int:
+        chunks, size = self._chunks[memory], size + -size % _ALIGNMENT
+        if not chunks or self._used[memory] + size > chunks[-1][1]:
+            wanted = max(size, _FIRST_CHUNK, min(2 * (self._used[memory] + size), _MOST_KEPT)) + _ALIGNMENT
+            if wanted > self._free_bytes(memory) * _SHARE_OF_FREE:
+                raise Skipped(f"it needs {size:,} bytes of {memory} memory, more than can be spared")
+            chunks.append((self._acquire(memory, wanted), wanted))
+            self._used[memory] = -chunks[-1][0] % _ALIGNMENT
+        self._used[memory] += size
+        return chunks[-1][0] + self._used[memory] - size
+
+    def reuse(self, memory: str) -> None:
+        """Let the next call have the same addresses. Calls run in order, so this need not wait for the last."""
+        chunks = self._chunks[memory]
+        self._used[memory] = -chunks[-1][0] % _ALIGNMENT if chunks else 0
+
+    def release(self) -> None:
+        """Of each kind of memory the newest chunk is kept, unless it is huge."""
+        for memory, chunks in self._chunks.items():
+            while chunks and (len(chunks) > 1 or chunks[0][1] > _MOST_KEPT + _ALIGNMENT):
+                self._give_back(memory, chunks.pop(0)[0])
+            self.reuse(memory)
+
+    def write(self, memory: str, address: int, data: bytes) -> None:
+        ctypes.memmove(address, data, len(data))
+
+    def read(self, memory: str, address: int, size: int) -> bytes:
+        return ctypes.string_at(address, size)
+
+    def function(self, routine: Routine) -> Any:
+        raise NotImplementedError
+
+    def integer_type(self, routine: Routine) -> str | None:
+        """The width of the library's integers, where it is not the routine's."""
+        return None
+
+    def handle(self, routine: Routine, pointer_mode: str | None) -> int:
+        raise NotImplementedError
+
+    def descriptors(self, call: Call, addresses: Mapping[str, int]) -> AbstractContextManager[Mapping[str, int]]:
+        """The addresses of the call's descriptors, which last as long as the context."""
+        return nullcontext({})
+
+    def status(self, routine: Routine, returned: Any) -> int | None:
+        return None
+
+    def synchronize(self) -> int:
+        return 0
+
+    def _free_bytes(self, memory: str) -> int:
+        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4
+
+    def _acquire(self, memory: str, size: int) -> int:
+        if memory == "device":
+            raise Skipped("a host library cannot be given device memory here")
+        calloc = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t)(("calloc", LIBC))
+        if not (address := calloc(size, 1)):
+            raise Skipped(f"{size:,} bytes of host memory could not be allocated")
+        return int(address)
+
+    def _give_back(self, memory: str, address: int) -> None:
+        LIBC.free(ctypes.c_void_p(address))
+
+
+def exported(library: ctypes.CDLL, symbol: str, about: About) -> Any:
+    try:
+        return getattr(library, symbol)
+    except AttributeError:
+        raise Skipped(f"{about.library} has no {symbol}") from None

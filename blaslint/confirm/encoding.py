@@ -1,0 +1,43 @@
+"""Numbers as the bytes of an element type, including those that NumPy lacks."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from blaslint.catalog.dtypes import DTYPES
+
+_SHORT_FLOATS = {"bfloat16": "float32", "float8_e5m2": "float16"}
+"""Types that are the upper half of another."""
+
+
+def is_supported(dtype: str) -> bool:
+    part = DTYPES[dtype].part or dtype
+    return part in _SHORT_FLOATS or not part.startswith(("float8", "float4", "float6", "float128"))
+
+
+def encode(values: ArrayLike, dtype: str) -> NDArray[np.uint8]:
+    """One row of bytes for each value."""
+    numbers, part = np.atleast_1d(values), DTYPES[dtype].part
+    if part:
+        return np.hstack([encode(numbers.real, part), encode(numbers.imag, part)])
+    whole = _SHORT_FLOATS.get(dtype, dtype)
+    with np.errstate(all="ignore"):
+        raw = numbers.real.astype(whole).view(np.uint8).reshape(len(numbers), np.dtype(whole).itemsize)
+    return raw[:, -DTYPES[dtype].size :]
+
+
+def decode(raw: NDArray[np.uint8], dtype: str) -> NDArray[Any]:
+    if part := DTYPES[dtype].part:
+        real, imaginary = (decode(half, part) for half in np.hsplit(raw, 2))
+        return np.stack([real, imaginary], axis=1).view(np.complex128)[:, 0]
+    whole = _SHORT_FLOATS.get(dtype, dtype)
+    padded = np.hstack([np.zeros_like(raw), raw]) if whole != dtype else np.ascontiguousarray(raw)
+    with np.errstate(all="ignore"):
+        return padded.view(whole)[:, 0].astype(np.float64)
+
+
+@lru_cache(maxsize=256)
+def scalar(value: complex, dtype: str) -> bytes:
+    return encode(complex(value), dtype).tobytes() if is_supported(dtype) else bytes(DTYPES[dtype].size)

@@ -1,0 +1,187 @@
+"""The memory that a call's arguments describe, built for real. What they leave out is built large and valid."""
+
+import struct
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from blaslint.catalog.dtypes import POINTER_SIZE
+from blaslint.catalog.model import Operand
+from blaslint.confirm import encoding
+from blaslint.confirm.backend import Backend, Skipped
+from blaslint.engine import Scene, groups
+from blaslint.engine.call import Call, Pointer
+from blaslint.engine.footprint import Footprint
+from blaslint.engine.prediction import as_received
+from blaslint.engine.scene import UNDESCRIBED, Use
+
+UNSTATED_SCALAR = -1
+"""Not 0 or 1, for which routines take short cuts, and a legal flag for rotm."""
+UNSET_INFO = 12345
+
+_MARGIN = 256
+_WIDEST_MARGIN = 16 << 20
+_MOST_ENTRIES = 1 << 20
+_SMALLEST_SCALAR = 16
+
+
+@dataclass
+class Block:
+    """One allocation, with a margin on both sides. An overrun that is wider than that is left to happen."""
+
+    memory: str
+    size: int | None
+    low: int = 0
+    high: int = 0
+    start: int = 0
+    """The address of the allocation."""
+    places: list["Place"] = field(default_factory=list)
+
+    @property
+    def margins(self) -> tuple[int, int]:
+        before, after = -self.low, self.high - self.length
+        if self.size is not None:
+            before, after = min(before, _WIDEST_MARGIN), min(after, _WIDEST_MARGIN)
+        return before + -before % 256 + _MARGIN, max(0, after) + _MARGIN
+
+    @property
+    def length(self) -> int:
+        return self.high if self.size is None else self.size
+
+
+class Place(NamedTuple):
+    """Where one pointer points."""
+
+    use: Use
+    pointer: Pointer
+    block: Block
+    footprint: Footprint | None
+    """Even of an operand that is not used. None where the shape has no meaning, and for an array of pointers."""
+
+    @property
+    def address(self) -> int:
+        return self.block.start + (self.pointer.offset or 0)
+
+
+class Stage:
+    def __init__(self, call: Call, backend: Backend, is_legal: bool) -> None:
+        self.call, self.backend, self.is_legal = call, backend, is_legal
+        self.scenes = [Scene(as_received(each)) for each in (groups.members(call) if call.routine.member else [call])]
+        self.blocks: dict[Hashable, Block] = {}
+        self.arguments: dict[str, Place] = {}
+        self.entries: dict[str, list[Place | None]] = {}
+        for operand in call.routine.operands:
+            given = call.args.get(operand.name, UNDESCRIBED)
+            if operand.place != "value" and given is not None:
+                self._lay_out(operand, given if type(given) is Pointer else UNDESCRIBED)
+        for block in self.blocks.values():
+            before, after = block.margins
+            block.start = backend.allocate(block.memory, before + block.length + after) + before
+
+    def addresses(self) -> dict[str, int]:
+        return {name: place.address for name, place in self.arguments.items()}
+
+    def fill_steering(self) -> None:
+        """What the library decides by: scalars, pivots and arrays of pointers. The rest may hold anything."""
+        for name, place in self.arguments.items():
+            data = self._steering(name, place)
+            if data and place.block.memory != "freed":
+                room = place.block.length - (place.pointer.offset or 0)
+                whole = place.use.operand.storage == "scalar"
+                self.backend.write(place.block.memory, place.address, data if whole else data[: max(0, room)])
+
+    def _steering(self, name: str, place: Place) -> bytes | None:
+        operand, dtype = place.use.operand, place.pointer.dtype or place.use.dtype or "float32"
+        if name in self.entries:
+            return struct.pack(
+                f"{len(self.entries[name])}Q", *(each.address if each else 0 for each in self.entries[name])
+            )
+        if name == "info" and operand.place == "host":
+            return encoding.scalar(UNSET_INFO, "int32")
+        if operand.storage == "scalar" and place.footprint:
+            return b"".join(
+                encoding.scalar(scalar_value(scene, name), dtype) * place.footprint.rows for scene in self.scenes
+            )
+        if is_pivots(operand) and place.footprint:
+            order = max(1, self.scenes[0].values["n"])
+            return struct.pack(f"{order}i", *range(1, order + 1)) * max(1, place.footprint.rows // order)
+        return None
+
+    def _lay_out(self, operand: Operand, pointer: Pointer) -> None:
+        uses = [Use(scene, operand) for scene in self.scenes]
+        if not operand.table or (pointer.entries is None and pointer.dtype):
+            self.arguments[operand.name] = self._place(uses[0], pointer, operand.name, len(uses))
+            return
+        owners = [
+            use
+            for use in uses
+            for _ in range(min(max(1, use.count), _MOST_ENTRIES + 1))
+            if use.count > 0 or len(uses) == 1
+        ]
+        if len(owners) > _MOST_ENTRIES:
+            raise Skipped(f"its batch has more than {_MOST_ENTRIES:,} entries")
+        listed = pointer.entries if isinstance(pointer.entries, list) else []
+        usual = pointer.entries if type(pointer.entries) is Pointer else UNDESCRIBED
+        described = (listed[index] if index < len(listed) else usual for index in range(len(owners)))
+        self.entries[operand.name] = [
+            None
+            if entry is None
+            else self._place(
+                use,
+                entry,
+                (operand.name, index * (self.is_legal or entry is not UNDESCRIBED)),
+                1,
+                () if listed else (index,),
+            )
+            for index, (use, entry) in enumerate(zip(owners, described, strict=True))
+        ]
+        block = self._block(pointer, operand.name, "pinned", (0, len(owners) * POINTER_SIZE))
+        self.arguments[operand.name] = Place(uses[0], pointer, block, None)
+
+    def _place(self, use: Use, pointer: Pointer, key: Hashable, copies: int, apart: tuple[int, ...] = ()) -> Place:
+        operand, scene = use.operand, use.scene
+        footprint = scene.plan.footprints[use.name](scene.values)
+        footprint = footprint._replace(count=1) if operand.table else footprint
+        if operand.storage == "scalar":
+            span = (0, max(_SMALLEST_SCALAR, footprint.span()[1]) * copies)
+        else:
+            span = (footprint.span() if use.footprint else (0, 0)) if self.is_legal else _generous(footprint, scene)
+        # Small things that the host writes go to pinned memory, which spares a copy and the wait for it.
+        usual = "host" if use.side != "device" else "pinned" if is_steering(operand) else "device"
+        named = pointer._replace(buffer=(pointer.buffer, *apart)) if pointer.buffer is not None else pointer
+        block = self._block(named, key, usual, span)
+        place = Place(use, pointer, block, None if scene.value(scene.plan.shapeless[use.name]) else footprint)
+        block.places.append(place)
+        return place
+
+    def _block(self, pointer: Pointer, key: Hashable, usual: str, span: tuple[int, int]) -> Block:
+        key = key if pointer.buffer is None else ("buffer", pointer.buffer)
+        block = self.blocks.setdefault(key, Block(pointer.memory or usual, pointer.bytes))
+        offset = pointer.offset or 0
+        block.low, block.high = min(block.low, offset + span[0]), max(block.high, offset + span[1])
+        return block
+
+
+def scalar_value(scene: Scene, name: str) -> Any:
+    value = scene.values[name]
+    return value if value == value else UNSTATED_SCALAR
+
+
+def is_steering(operand: Operand) -> bool:
+    return operand.storage == "scalar" or is_pivots(operand) or (operand.name, operand.place) == ("info", "host")
+
+
+def is_pivots(operand: Operand) -> bool:
+    return operand.access == "reads" and operand.dtype == "'int32'"
+
+
+def _generous(footprint: Footprint, scene: Scene) -> tuple[int, int]:
+    """Room for whatever the library makes of illegal values."""
+    sizes = [abs(scene.values[param.name]) for param in scene.call.routine.values if param.kind == "size"]
+    side = max(sizes, default=0) + 2
+    if side > 10_000:
+        side = max(abs(footprint.cols), 1) + 1
+    one = max(abs(footprint.end), side * (abs(footprint.pitch) + 2)) + max(sizes, default=0)
+    extent = (one + abs(footprint.stride * footprint.count)) * max(abs(footprint.itemsize), 8)
+    steps = (scene.values[param.name] for param in scene.call.routine.values if param.kind in ("ld", "inc", "stride"))
+    return -extent * (min(steps, default=0) < 0), extent

@@ -1,0 +1,140 @@
+"""Lists of calls that a worker makes for itself, from a description that is cheap to send."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Any, NamedTuple, Protocol
+
+from blaslint import catalog, generate
+from blaslint.catalog import enums
+from blaslint.catalog.model import Routine
+from blaslint.engine import judge
+from blaslint.engine.call import Call
+from blaslint.generate import pointers
+from blaslint.generate.legal import SIZES, SMALL
+from blaslint.readers.spec import read_call
+
+_LARGE = (*SMALL[::3], 0, 64, 100, 129, 257, 513, 1025, 2049, 3000)
+_LARGE_ON_HOST = (*SMALL[::3], 0, 64, 100, 129, 257)
+_SLOW = ("getrfBatched", "getriBatched", "getrsBatched", "geqrfBatched", "gelsBatched")
+"""Made for small matrices: one thread block does all the work on each."""
+_TYPES = "R_32F R_64F R_16F R_16BF R_8I R_32I C_32F C_64F C_8I C_16F R_8U R_8F_E4M3"
+
+
+class Task(Protocol):
+    @property
+    def inspects(self) -> bool:
+        """Whether the memory is filled before each call, and examined after it."""
+
+    def calls(self) -> Sequence[Call]: ...
+
+
+class Given(NamedTuple):
+    specs: tuple[dict[str, Any], ...]
+    inspects: bool = True
+
+    def calls(self) -> list[Call]:
+        return [read_call(spec) for spec in self.specs]
+
+
+class Key(NamedTuple):
+    name: str
+    api: str
+    target: str
+
+    @classmethod
+    def of(cls, routine: Routine) -> "Key":
+        return cls(routine.name, routine.api, routine.target)
+
+    @property
+    def routine(self) -> Routine:
+        return catalog.find(*self)
+
+
+class Values(NamedTuple):
+    """Legal calls and calls with up to three faults, some with large sizes, in both pointer modes."""
+
+    key: Key
+    seed: str
+    size: int
+    inspects: bool = False
+
+    def calls(self) -> list[Call]:
+        random, routine = Random(f"{self.key} {self.seed}"), self.key.routine
+        return [self._call(routine, random) for _ in range(self.size)]
+
+    def _call(self, routine: Routine, random: Random) -> Call:
+        large = _LARGE if routine.target == "cublas" and routine.family not in _SLOW else _LARGE_ON_HOST
+        sizes = large if random.random() < 0.08 else SIZES
+        call = generate.faulty(routine, random, random.choice((0, 0, 1, 1, 2, 3)), sizes)
+        if "handle" in routine.by_name and random.random() < 0.15:
+            call.pointer_mode = "device"
+        # A transfer of a negative length has no predictable answer, and mostly costs a process.
+        is_costly = routine.family.endswith("Vector") and call.args["n"] < 0
+        return self._call(routine, random) if is_costly else call
+
+
+class Types(NamedTuple):
+    """Every `step`th combination of types, from the `first`."""
+
+    key: Key
+    first: int
+    step: int
+    inspects: bool = False
+
+    def calls(self) -> list[Call]:
+        routine = self.key.routine
+        base = generate.legal(routine, Random(self.first), (16,), (2,)).args
+        combinations = itertools.islice(itertools.product(*type_choices(routine)), self.first, None, self.step)
+        return [Call(routine, {**base, **dict(zip(routine.type_rows[0], each, strict=True))}) for each in combinations]
+
+
+def type_choices(routine: Routine) -> list[list[int]]:
+    """The types that any table has and some that none has. Past four parameters, only the routine's own."""
+    usual = [enums.enum("datatype").spellings[short] for short in _TYPES.split()]
+    own = sorted({code for row in routine.type_rows for code in row.values()})
+    compute = [code for code in enums.enum("compute").names if code >= 64 or code in usual[:6]]
+    names = routine.type_rows[0]
+    return [compute if name == "computeType" else usual if len(names) <= 4 else own for name in names]
+
+
+class Extents(NamedTuple):
+    """Legal calls in allocations of exactly the size that the rules claim, then each one element short, or shared."""
+
+    key: Key
+    seed: str
+    size: int
+    inspects: bool = True
+
+    def calls(self) -> list[Call]:
+        random, routine = Random(f"{self.key} {self.seed}"), self.key.routine
+        exact = [pointers.exact(generate.legal(routine, random, SMALL[:8], (2, -1))) for _ in range(self.size)]
+        return [each for call in exact for each in (call, *pointers.one_short(call), *pointers.aliased(call))]
+
+
+class Defects(NamedTuple):
+    """Each pointer NULL, on the wrong side and misaligned. Only `deaths` of those that cost a process are made."""
+
+    key: Key
+    seed: str
+    deaths: int
+    inspects: bool = False
+
+    def calls(self) -> list[Call]:
+        random = Random(f"{self.key} {self.seed}")
+        calls = list(self._all(random))
+        deadly = [call for call in calls if judge(call).prediction.outcome in ("fault", "crash", "unknown")]
+        spared = {id(call) for call in deadly} - {
+            id(call) for call in random.sample(deadly, min(self.deaths, len(deadly)))
+        }
+        return [call for call in calls if id(call) not in spared]
+
+    def _all(self, random: Random) -> Iterator[Call]:
+        routine = self.key.routine
+        modes: tuple[Any, ...] = ("host", "device") if "handle" in routine.by_name else ("host",)
+        for mode, alpha in (*((mode, 2) for mode in modes), (modes[0], 0)):
+            call = generate.legal(routine, random, SMALL[3:7], (2,))
+            args = {name: alpha if name == "alpha" else value for name, value in call.args.items()}
+            if alpha or "alpha" in args:
+                whole = pointers.exact(call).args
+                yield from pointers.defective(Call(call.routine, {**whole, **args}, mode))

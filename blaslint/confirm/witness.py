@@ -1,0 +1,256 @@
+"""Evidence of a silent fault: canaries around what is written, poison around what is read, and NumPy's result."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blaslint.catalog.dtypes import DTYPES
+from blaslint.confirm import encoding, formulas
+from blaslint.confirm.stage import Block, Place, Stage, is_pivots, is_steering, scalar_value
+from blaslint.engine import Scene, meaning
+
+MOST_BYTES = 64 << 20
+MOST_ENTRIES = 4096
+
+_CANARY = 77
+"""Finite, unlike the poison, since adding to a NaN would leave it as it was."""
+_TOLERANCES = {1: 0.3, 2: 0.05, 4: 0.02, 8: 1e-6}
+"""By the size of a real part. 32-bit work may be done in 16 bits."""
+_TRANSFERRED = {1: "uint8", 2: "uint16", 4: "uint32", 8: "uint64"}
+
+Image = NDArray[np.uint8]
+
+
+class _Array(NamedTuple):
+    """An operand's elements: where each is in its block's image, and in the matrix that the routine means."""
+
+    place: Place
+    dtype: str
+    positions: NDArray[np.int64]
+    """Batch entries, elements, bytes."""
+    rows: NDArray[np.int64]
+    cols: NDArray[np.int64]
+    shape: tuple[int, int]
+    inside: NDArray[np.bool_]
+
+
+def can_inspect(stage: Stage) -> bool:
+    places = [place for block in stage.blocks.values() for place in block.places]
+    footprints = [place.footprint for place in places if place.footprint]
+    return (
+        len(footprints) == len(places) <= MOST_ENTRIES
+        and all(block.memory != "freed" for block in stage.blocks.values())
+        and sum(block.length + sum(block.margins) for block in stage.blocks.values()) <= MOST_BYTES
+        and sum(each.rows * each.cols * each.count * each.itemsize for each in footprints) <= MOST_BYTES // 8
+        and all((dtype := _dtype(place)) and encoding.is_supported(dtype) for place in places)
+        and all(_is_mapped(place) for place in places)
+    )
+
+
+def _is_mapped(place: Place) -> bool:
+    assert place.footprint
+    low, high = ((place.pointer.offset or 0) + end for end in place.footprint.span())
+    before, after = place.block.margins
+    return (low >= -before and high <= place.block.length + after) or not place.use.footprint
+
+
+def _dtype(place: Place) -> str | None:
+    assert place.footprint
+    return place.use.dtype or _TRANSFERRED.get(place.footprint.itemsize)
+
+
+class Witness:
+    def __init__(self, stage: Stage) -> None:
+        """Fills the stage's memory."""
+        self.stage = stage
+        self.random = np.random.default_rng(0)
+        self.images = {id(block): _blank(block) for block in stage.blocks.values() if block.places}
+        self.arrays = {id(place): _locate(place) for block in stage.blocks.values() for place in block.places}
+        self.meant = {key: self._fill(array) for key, array in self.arrays.items()}
+        for key, array in self.arrays.items():
+            if len(array.place.block.places) > 1 and array.place.use.operand.storage != "scalar":
+                self.meant[key] = np.where(array.inside, self._read(array, self.images), self.meant[key])
+        for block in stage.blocks.values():
+            if block.places:
+                stage.backend.write(block.memory, block.start - block.margins[0], self.images[id(block)].tobytes())
+
+    def evidence(self, returned: Any) -> tuple[tuple[str, ...], bool]:
+        """What is wrong afterwards, and whether any overrun would have shown."""
+        blocks = [block for block in self.stage.blocks.values() if block.places]
+        read = self.stage.backend.read
+        after = {
+            id(block): np.frombuffer(
+                read(block.memory, block.start - block.margins[0], len(self.images[id(block)])), np.uint8
+            )
+            for block in blocks
+        }
+        found = [text for block in blocks for text in self._stray_writes(block, after[id(block)])]
+        has_formula = bool(self.stage.call.routine.computes)
+        try:
+            found += self._wrong_results(after, returned) if has_formula else ()
+        except (ValueError, np.linalg.LinAlgError):
+            has_formula = False
+        short = [
+            array.place.use for array in self.arrays.values() if array.place.use.footprint and not array.inside.all()
+        ]
+        picks = "arg" in self.stage.call.routine.computes  # Whether a NaN is the largest element is not defined.
+        changes = all(scalar_value(scene, name) != 0 for scene in self.stage.scenes for name in scene.plan.scalars)
+        return tuple(dict.fromkeys(found)), bool(short) and has_formula and changes and not picks
+
+    def _fill(self, array: _Array) -> NDArray[Any]:
+        """Random values, of which only those inside the allocation are stored."""
+        place, shape = array.place, array.positions.shape[:2]
+        held = place.pointer.dtype or array.dtype
+        if place.use.operand.storage == "scalar":
+            return np.full(shape, scalar_value(place.use.scene, place.use.name))
+        if is_pivots(place.use.operand):
+            return np.zeros(shape)
+        numbers: NDArray[Any] = self.random.integers(1, 6, (*shape, 2)) @ np.array([1, 1j])
+        if "int" not in array.dtype:
+            numbers = numbers / 4 * self.random.choice((-1, 1), shape)
+            if array.shape[0] == array.shape[1] > 1:
+                numbers = np.where(array.rows == array.cols, abs(numbers) + 2, numbers / array.shape[0])
+        raw = encoding.encode(numbers.ravel(), array.dtype)
+        meant = encoding.decode(raw, array.dtype).reshape(shape)
+        if _is_converted(held, array.dtype):
+            other = encoding.encode(np.resize(numbers.ravel(), raw.size // DTYPES[held].size + 1), held)
+            raw = other.ravel()[: raw.size].reshape(raw.shape)
+        self.images[id(place.block)][array.positions[array.inside]] = raw.reshape(array.positions.shape)[array.inside]
+        return meant
+
+    def _read(self, array: _Array, images: dict[int, Image]) -> NDArray[Any]:
+        raw = images[id(array.place.block)].take(array.positions, mode="clip")
+        return encoding.decode(raw.reshape(-1, raw.shape[-1]), array.dtype).reshape(raw.shape[:2])
+
+    def _stray_writes(self, block: Block, after: Image) -> Iterator[str]:
+        if any(is_steering(place.use.operand) for place in block.places):
+            return
+        changed = after != self.images[id(block)]
+        name, start = block.places[0].use.name, block.margins[0]
+        if block.size is not None and (count := changed[:start].sum() + changed[start + block.length :].sum()):
+            yield f"{count} bytes outside the allocation of {name} were overwritten"
+            return
+        for place in block.places:
+            if place.use.verb == "writes":
+                changed[self.arrays[id(place)].positions.clip(0, len(changed) - 1)] = False
+        if changed.any():
+            yield f"{changed.sum()} bytes of {name} that are not part of the result were overwritten"
+
+    def _wrong_results(self, after: dict[int, Image], returned: Any) -> Iterator[str]:
+        routine = self.stage.call.routine
+        for scene, entry, arrays in self._problems():
+            uses = [array.place.use for array in arrays.values()]
+            if self.stage.is_legal and not any(use.footprint for use in uses if use.operand.storage != "scalar"):
+                continue
+            values = scene.values | {name: scalar_value(scene, name) for name in scene.plan.scalars}
+            values |= {name: _as_meant(array, self.meant[id(array.place)], entry) for name, array in arrays.items()}
+            expected = formulas.compute(routine, values)
+            parts = (DTYPES[each.dtype].part or each.dtype for each in arrays.values() if "int" not in each.dtype)
+            tolerance = _TOLERANCES[min((DTYPES[part].size for part in parts), default=8)]
+            for name, array in arrays.items():
+                if array.place.use.verb == "writes" and expected[name] is not values[name]:
+                    got = self._read(array, after)[entry % len(array.positions)]
+                    wanted = np.reshape(expected[name], array.shape)[array.rows, array.cols]
+                    yield from _difference(name, got, wanted, tolerance)
+            if routine.returns not in ("status", "void"):
+                counts_from_0 = routine.api == "cblas" and routine.returns.startswith("int")
+                got = np.array([complex(returned.real, returned.imag) + counts_from_0])
+                yield from _difference("the result", got, np.array([expected["result"]]), tolerance)
+
+    def _problems(self) -> Iterator[tuple[Scene, int, dict[str, _Array]]]:
+        """Each entry of the batch, with its operands."""
+        stage, before = self.stage, 0
+        for scene in stage.scenes:
+            batched = [operand for operand in scene.call.routine.operands if operand.table or operand.stride]
+            count = max(0, scene.value(batched[0].count)) if batched else 1
+            for entry in range(count):
+                places = {name: entries[before + entry] for name, entries in stage.entries.items()}
+                places = {**stage.arguments, **places}
+                yield (
+                    scene,
+                    entry,
+                    {
+                        name: self.arrays[id(place)]
+                        for name, place in places.items()
+                        if place and (place.use.operand.storage != "scalar" or place.use.verb == "writes")
+                    },
+                )
+            before += count
+
+
+def _is_converted(held: str, wanted: str) -> bool:
+    """The owner's numbers are in another type than the one that the call reads."""
+    is_view = (
+        wanted == DTYPES[held].part
+        or held == DTYPES[wanted].part
+        or ("int" in held and "int" not in wanted and DTYPES[held].size <= 2)
+    )
+    return held != wanted and not is_view and encoding.is_supported(held)
+
+
+def _blank(block: Block) -> Image:
+    size = block.length + sum(block.margins)
+    output = next((place for place in block.places if place.use.verb == "writes"), None)
+    if output:
+        pattern = encoding.encode(_CANARY + _CANARY * 1j, str(_dtype(output))).ravel()
+    else:
+        pattern = (
+            encoding.encode(1, "int32").ravel() if is_pivots(block.places[0].use.operand) else np.array([255], np.uint8)
+        )
+    return np.tile(pattern, size // len(pattern) + 1)[:size]
+
+
+def _locate(place: Place) -> _Array:
+    footprint, operand, values = place.footprint, place.use.operand, place.use.scene.values
+    assert footprint
+    by_rows = values.get("layout") == 101
+    if operand.storage == "packed":
+        order = max(0, values["n"])
+        uplo = place.use.scene.call.routine.by_name["uplo"]
+        assert uplo.enum
+        cols, rows = (np.tril_indices if (uplo.enum.short.get(values["uplo"]) == "U") != by_rows else np.triu_indices)(
+            order
+        )
+        kept = np.flatnonzero((rows != cols) | (footprint.origin == 0))
+        rows, cols, offsets, shape = rows[kept], cols[kept], kept, (order, order)
+    else:
+        shape = (max(0, footprint.rows), max(0, footprint.cols))
+        cols, rows = np.indices(shape[::-1]).reshape(2, -1)
+        if footprint.below is not None and footprint.above is not None:
+            kept = np.flatnonzero((rows - cols <= footprint.below) & (cols - rows <= footprint.above))
+            rows, cols = rows[kept], cols[kept]
+        offsets = footprint.origin + rows + cols * footprint.pitch
+        if operand.inc and values[operand.inc] < 0:
+            cols = shape[1] - 1 - cols
+    if by_rows and not operand.inc:
+        rows, cols, shape = cols, rows, (shape[1], shape[0])
+    entries = np.arange(max(1, footprint.count))[:, None] * footprint.stride
+    first = (entries + offsets) * footprint.itemsize + (place.pointer.offset or 0)
+    inside = (first >= 0) & (first + footprint.itemsize <= place.block.length)
+    positions = first[..., None] + np.arange(footprint.itemsize) + place.block.margins[0]
+    return _Array(place, str(_dtype(place)), positions, rows, cols, shape, inside)
+
+
+def _as_meant(array: _Array, numbers: NDArray[Any], entry: int) -> NDArray[Any]:
+    """Where the pointer has a shape that the call misreads, the matrix as its owner sees it."""
+    dense = np.zeros(array.shape, numbers.dtype)
+    dense[array.rows, array.cols] = numbers[entry % len(numbers)]
+    use, pointer = array.place.use, array.place.pointer
+    if (
+        pointer.shape == array.shape
+        and use.operand.ld
+        and any(each.param == use.operand.ld for each in meaning.check(use.scene))
+    ):
+        dense = dense.ravel("F").reshape(array.shape, order=pointer.order or "C")
+    return dense if use.operand.ld or use.operand.storage == "packed" else dense.ravel()
+
+
+def _difference(name: str, got: NDArray[Any], wanted: NDArray[Any], tolerance: float) -> Iterator[str]:
+    if not np.isfinite(wanted).all():
+        return
+    if not np.isfinite(got).all():
+        yield f"{name} holds NaN: poison was read"
+    elif wrong := (abs(got - wanted) > tolerance * max(1, abs(wanted).max(initial=0))).sum():
+        yield f"{name} differs from NumPy's result in {wrong} of {got.size} elements"

@@ -1,0 +1,103 @@
+"""Legal calls."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Any
+
+from blaslint.catalog.model import Param, Routine
+from blaslint.engine import Scene, judge
+from blaslint.engine.call import Call
+from blaslint.generate import lt
+
+SMALL = (1, 2, 3, 4, 5, 7, 8, 12, 16, 17, 32, 33)
+SIZES = (*SMALL, 0, 0)
+SCALARS = (1, 2, -1, 0)
+
+_COUNTS = {"group_count": (1, 2, 3), "elemSize": (4, 8, 1, 2), "workspaceSizeInBytes": (4096, 0, 1 << 20)}
+_MOST_ENTRIES = 8
+_ATTEMPTS = 30
+_PLAINEST = (16,)
+
+
+def legal(routine: Routine, random: Random, sizes: Sequence[int] = SIZES, scalars: Sequence[int] = SCALARS) -> Call:
+    """A call with no finding and no pointers."""
+    if routine.api == "lt":
+        return lt.legal(routine, random)
+    for attempt in range(_ATTEMPTS):
+        call = _draw(routine, random, sizes if attempt < _ATTEMPTS // 2 else _PLAINEST, scalars)
+        findings = judge(call).findings
+        if findings and not routine.member:
+            changes = {name: value for finding in findings for name, value in (finding.changes or {}).items()}
+            call = Call(routine, {**call.args, **changes})
+            findings = judge(call).findings
+        if not findings:
+            return call
+    return _draw(routine, _First(), _PLAINEST, scalars)
+
+
+def awkward(routine: Routine, random: Random) -> Call:
+    """A legal call of the kind that small square tests miss: its sizes all differ, or one is 0, and it is padded."""
+    call = legal(routine, random)
+    for _ in range(_ATTEMPTS):
+        if _is_awkward(call):
+            break
+        call = legal(routine, random)
+    return call
+
+
+def _is_awkward(call: Call) -> bool:
+    if call.routine.member:
+        return True
+    scene = Scene(call)
+    sizes = [call.args[param.name] for param in call.routine.values if param.kind == "size"]
+    padded = [call.args[each.ld] > scene.value(each.min_ld) for each in call.routine.operands if each.ld]
+    return len(set(sizes)) == len(sizes) and (any(padded) or not padded)
+
+
+class _First(Random):
+    """Takes the first of every choice, which is the plainest."""
+
+    def choice(self, seq: Any) -> Any:
+        return seq[0]
+
+
+def _draw(routine: Routine, random: Random, sizes: Sequence[int], scalars: Sequence[int]) -> Call:
+    types = dict(random.choice(routine.type_rows)) if routine.type_rows else {}
+    if not routine.member:
+        return Call(routine, _arguments(routine, random, sizes, scalars, types))
+    count = random.choice(_COUNTS["group_count"])
+    groups = [_arguments(routine.member, random, sizes, scalars, types) for _ in range(count)]
+    args = {name: [group[name] for group in groups] for name in groups[0] if routine.by_name[name].per_group}
+    return Call(routine, args | types | {"group_count": count})
+
+
+def _arguments(
+    routine: Routine, random: Random, sizes: Sequence[int], scalars: Sequence[int], types: dict[str, int]
+) -> dict[str, Any]:
+    args: dict[str, Any] = {param.name: _free(param, random, sizes) for param in routine.values} | types
+    args |= {each.name: random.choice(scalars) for each in routine.operands if each.name.startswith(("alpha", "beta"))}
+    scene = Scene(Call(routine, args))
+    for operand in routine.operands:
+        if operand.ld:
+            least = max(1, scene.value(operand.min_ld))
+            scene.values[operand.ld] = args[operand.ld] = least + random.choice((0, 0, 1, 3, -least % 4, -least % 16))
+        if operand.stride:
+            whole = scene.value(operand.pitch) * scene.value(operand.cols) + scene.value(operand.cols)
+            whole = whole if operand.storage == "band" else max(1, scene.value(f"{operand.pitch} * {operand.cols}"))
+            shared = (0,) * (operand.access == "reads")
+            args[operand.stride] = random.choice((whole, whole, whole + 1, whole + -whole % 16, -whole, *shared))
+    return args
+
+
+def _free(param: Param, random: Random, sizes: Sequence[int]) -> int:
+    """A value that depends on no other."""
+    if param.name in _COUNTS:
+        return random.choice(_COUNTS[param.name])
+    if param.kind == "flag":
+        # Of a long list of choices, such as the algorithms, nearly everyone takes the first.
+        return random.choice(param.legal if len(param.legal) <= 8 else param.legal[:1] * 100 + param.legal)
+    if param.kind == "count":
+        return random.choice([size for size in sizes if size <= _MOST_ENTRIES] or [2])
+    if param.kind == "inc":
+        return random.choice((1, 1, 2, 3, -1, -2))
+    return random.choice(sizes) if param.kind == "size" else 1

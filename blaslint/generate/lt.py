@@ -1,0 +1,152 @@
+"""cuBLASLt calls: legal ones of every kind, and then some attributes changed."""
+
+from random import Random
+from typing import Any
+
+from blaslint.catalog.lt import params, tables
+from blaslint.catalog.model import Param, Routine
+from blaslint.engine import judge
+from blaslint.engine.call import Call, Machine, Pointer
+from blaslint.engine.descriptors import assemble
+
+_MACHINE = Machine(architecture=90)
+_SIZES = (1, 2, 3, 4, 5, 8, 12, 16, 17, 24, 32, 33, 40, 64, 100, 129, 256, 520)
+_TYPES = ("R_32F", "R_64F", "R_16F", "R_16BF", "R_8I", "R_32I", "C_32F", "R_8F_E4M3", "R_8F_E5M2")
+_ROW, _COL32 = 1, 2
+_SCALE_MODES = ("OUTER_VEC_32F OUTER_VEC_32F", "VEC128_32F VEC128_32F", "BLK128x128_32F VEC128_32F")
+_TILED_BYTES = 4 << 20
+_NOT_CHANGED = ("plane_offset", "search_mode", "_mask", "max_waves_count", "ResultsArray", "AlgoCount")
+_DEADLY_RULES = ("alignment", "null-pointer", "descriptor-mismatch")
+
+Args = dict[str, Any]
+
+
+def legal(routine: Routine, random: Random) -> Call:
+    """A call with no finding on the architecture that the rules were confirmed on."""
+    draw = _setting if "attr" in routine.by_name else _product if "Ddesc" in routine.by_name else _transform
+    while True:
+        call = _call(routine, draw(routine, random))
+        repairs = {name: value for each in judge(call).findings for name, value in (each.changes or {}).items()}
+        if judge(call := _call(routine, {**call.args, **repairs})).ok:
+            return call
+
+
+def faulty(routine: Routine, random: Random, changes: int) -> Call:
+    """A legal call with some arguments changed, but not so that it may kill the process or the context."""
+    choices = [each for each in routine.params if each.kind == "pointer" or each in routine.values]
+    choices = [each for each in choices if not each.name.endswith(_NOT_CHANGED)]
+    while True:
+        args = dict(legal(routine, random).args)
+        for param in random.sample(choices, min(changes, len(choices))):
+            args[param.name] = _changed(param, args.get(param.name), random)
+        findings, prediction = judge(call := _call(routine, args))
+        is_deadly = prediction.outcome == "unknown" and any(each.rule in _DEADLY_RULES for each in findings)
+        if not is_deadly and prediction.outcome != "fault":
+            return call
+
+
+def _call(routine: Routine, args: Args) -> Call:
+    """The rules give a tiled matrix no extent, so it gets room here."""
+    tiled = {name: Pointer(bytes=_TILED_BYTES) for name in "ABCD" if args.get(f"{name}desc_order", 0) >= _COL32}
+    known = {name: value for name, value in (tiled | args).items() if name in routine.by_name}
+    return assemble(routine, known, _MACHINE)
+
+
+def _changed(param: Param, value: Any, random: Random) -> Any:
+    if param.kind == "pointer":
+        return random.choice((None, Pointer(), Pointer(offset=16), Pointer(offset=8)))
+    if param.enum and param.enum.ctype == "cudaDataType":
+        return param.enum.spellings[random.choice(_TYPES)]
+    if param.enum:
+        return random.choice(
+            [code for code in param.legal or param.enum.short if param.name != "compute_type" or code >= 64]
+        )
+    if param.kind == "count":
+        return random.choice((1, 2, 3))
+    if param.name.startswith("min_alignment"):
+        return random.choice((4, 8, 16, 64))
+    return max(0, value + random.choice((-1, 1, -16, 16, 4, -value)))
+
+
+def _setting(routine: Routine, random: Random) -> Args:
+    attribute, size = random.choice(list(params.attribute_sizes(routine.params[0].ctype).items()))
+    return {"attr": attribute, "sizeInBytes": size}
+
+
+def _product(routine: Routine, random: Random) -> Args:
+    names = tables.constants()
+    is_fp8 = random.random() < 0.3
+    args = _types("narrow_types" if is_fp8 else "plain_types", random)
+    args = {"Bdesc_type": args["Adesc_type"], "Cdesc_type": args["Ddesc_type"], "scale_type": names["R_32F"]} | args
+    is_narrow = is_fp8 or args["Adesc_type"] == names["R_8I"]
+    multiple = 16 if is_fp8 else random.choice((4, 16)) if is_narrow else 1
+    m, n, k = (size + -size % multiple for size in random.choices(_SIZES, k=3))
+    orders = random.choices((0, _ROW), (5, 1), k=3)
+    transposes = [int(orders[0] != _ROW), int(orders[1] == _ROW)]
+    if not is_narrow or random.random() < 0.1:
+        transposes = random.choices((0, 1, 2), (3, 3, 1), k=2)
+    batch = _batch(random)
+    shapes = {"A": (k, m) if transposes[0] else (m, k), "B": (n, k) if transposes[1] else (k, n), "D": (m, n)}
+    for (name, shape), order in zip(shapes.items(), orders, strict=True):
+        args |= _layout(name, shape, order, batch, random.choice((0, 0, 16, multiple)))
+    args |= {f"C{key[1:]}": value for key, value in args.items() if key.startswith("Ddesc") and key != "Ddesc_type"}
+    workspace = random.choice((0, 1 << 20, 1 << 20))
+    args |= _scalars(random) | {"transa": transposes[0], "transb": transposes[1]}
+    args |= {"workspaceSizeInBytes": workspace, "max_workspace_bytes": workspace}
+    if random.random() < 0.3:
+        args |= {"C": Pointer(buffer="D"), "D": Pointer(buffer="D")}
+    if random.random() < 0.5:
+        args |= {"epilogue": random.choice(routine.by_name["epilogue"].legal), "epilogue_aux_ld": m + -m % 128}
+        args |= {"bias_batch_stride": max(m, n) + 16, "epilogue_aux_batch_stride": args["epilogue_aux_ld"] * n}
+    return args | (_scales(random) if is_fp8 else {})
+
+
+def _scales(random: Random) -> Args:
+    args: Args = {"fast_accum": int(random.random() < 0.2)}
+    if random.random() < 0.3:
+        modes = (tables.constants()[mode] for mode in random.choice(_SCALE_MODES).split())
+        return args | dict(zip(("a_scale_mode", "b_scale_mode"), modes, strict=True))
+    pointers = ("a_scale_pointer", "b_scale_pointer", "d_scale_pointer", "amax_d_pointer")
+    return args | dict.fromkeys(pointers[: random.choice((0, 2, 2, 4))], Pointer())
+
+
+def _transform(routine: Routine, random: Random) -> Args:
+    types = _types("transform_types", random)
+    args = _scalars(random) | types | {"Adesc_type": types["input_type"], "Bdesc_type": types["input_type"]}
+    shape, batch = random.choices(_SIZES, k=2), _batch(random)
+    for name in "ABC":
+        transposed = args[f"trans{name.lower()}"] = random.choice((0, 0, 1, 2)) * (name != "C")
+        order = random.choices((0, _ROW, _COL32), (10, 10, name == "C"))[0]
+        args |= _layout(name, shape[::-1] if transposed else shape, order, batch, random.choice((0, 0, 1, 16)))
+    return args | ({"B": None, "Bdesc": None, "beta": 0} if random.random() < 0.4 else {})
+
+
+def _types(table: str, random: Random) -> Args:
+    """A line first and then one of its choices, so that a line with many compute types is not drawn more often."""
+    unusable = [tables.constants()[short] for short in ("C_16F", "C_16BF", "R_4F_E2M1")]
+    lines = [rows for rows in tables.lines(table) if not any(code in unusable for code in rows[0][1:])]
+    rows = random.choice(lines)
+    is_plainest = table == "narrow_types" or random.random() < 0.6
+    row = random.choice([each for each in rows if each[0] == rows[0][0]] if is_plainest else rows)
+    return dict(zip(tables.rules()["tables"][table]["columns"].split(", "), row, strict=True))
+
+
+def _scalars(random: Random) -> Args:
+    return {
+        "alpha": random.choice((1, 2, 2, 2, 0)),
+        "beta": random.choice((0, 1, 2)),
+        "pointer_mode": int(random.random() < 0.2),
+    }
+
+
+def _batch(random: Random) -> Args:
+    count = random.choice((1, 1, 1, 3))
+    return {"batch_count": count, "batch_mode": int(count > 1 and random.random() < 0.3)}
+
+
+def _layout(name: str, shape: Any, order: int, batch: Args, padding: int) -> Args:
+    inner, outer = shape[::-1] if order == _ROW else shape
+    ld = 32 * inner if order == _COL32 else inner + padding
+    stride = ld * outer * (batch["batch_count"] > 1)
+    attributes = {"rows": shape[0], "cols": shape[1], "order": order, "ld": ld, "strided_batch_offset": stride}
+    return {f"{name}desc_{key}": value for key, value in (attributes | batch).items()}

@@ -1,0 +1,82 @@
+"""Calls with described memory: exactly enough of it, or with one thing wrong."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from blaslint.catalog.dtypes import DTYPES, POINTER_SIZE
+from blaslint.catalog.model import Operand
+from blaslint.engine import Scene, groups
+from blaslint.engine.call import Call, Pointer
+from blaslint.engine.scene import Use
+
+
+def exact(call: Call) -> Call:
+    """The same call, with each array in an allocation that ends with its last element."""
+    args = dict(call.args)
+    scenes = [Scene(member) for member in (groups.members(call) if call.routine.member else [call])]
+    for operand in call.routine.operands:
+        uses = [Use(scene, operand) for scene in scenes]
+        if operand.table:
+            entries: list[Pointer | None] = [_just_enough(use) for use in uses for _ in range(use.count)]
+            args[operand.name] = Pointer("device", len(entries) * POINTER_SIZE, entries=entries)
+        elif operand.storage != "scalar":
+            args[operand.name] = _just_enough(uses[0])
+    return _with(call, args)
+
+
+def _just_enough(use: Use) -> Pointer:
+    low, high = use.footprint.span() if use.footprint else (0, 0)
+    offset = -min(0, low)
+    return Pointer("host" if use.side == "host" else "device", offset + high, offset, dtype=use.dtype)
+
+
+def one_short(call: Call) -> Iterator[Call]:
+    """For each array of an `exact` call, the call in which it lacks its last element."""
+    scene = Scene(next(groups.members(call)) if call.routine.member else call)
+    for use in scene.uses.values():
+        pointer = call.args.get(use.name)
+        if use.footprint and isinstance(pointer, Pointer) and use.operand.storage != "scalar":
+            first = pointer.entries[0] if isinstance(pointer.entries, list) else pointer
+            assert first and first.bytes
+            yield _changed(call, use.operand, first._replace(bytes=first.bytes - use.footprint.itemsize))
+
+
+def defective(call: Call) -> Iterator[Call]:
+    """For each pointer of an `exact` call, the calls in which it is NULL, on the wrong side, or misaligned."""
+    scene = Scene(next(groups.members(call)) if call.routine.member else call)
+    for operand in call.routine.operands:
+        use = Use(scene, operand)
+        if operand.place == "value":
+            continue
+        given = call.args.get(operand.name)
+        value = given if isinstance(given, int | float) else None
+        pointer = given if isinstance(given, Pointer) else Pointer(dtype=use.dtype, value=value)
+        wrong: list[Pointer | None] = [None]
+        if call.routine.target == "cublas":
+            wrong.append(pointer._replace(memory="device" if use.side == "host" else "host"))
+        if use.side == "device" and not operand.table and pointer.bytes and use.dtype and DTYPES[use.dtype].size > 1:
+            skew = DTYPES[use.dtype].size // 2
+            wrong.append(pointer._replace(offset=(pointer.offset or 0) + skew, bytes=pointer.bytes + skew))
+        yield from (_with(call, {**call.args, operand.name: each}) for each in wrong)
+
+
+def aliased(call: Call) -> Iterator[Call]:
+    """For each output of an `exact` call, the calls in which it starts where an input does."""
+    arrays = {each.name: each for each in call.routine.operands if isinstance(call.args.get(each.name), Pointer)}
+    for output in (each for each in arrays.values() if each.access != "reads" and not each.table):
+        for other in (each for each in arrays.values() if each.access == "reads" and not each.table):
+            one, two = call.args[output.name], call.args[other.name]
+            if (one.memory, one.dtype) == (two.memory, two.dtype):
+                offset = max(one.offset, two.offset)
+                shared = one._replace(buffer="shared", offset=offset, bytes=offset + max(one.bytes, two.bytes))
+                yield _with(call, {**call.args, output.name: shared, other.name: shared})
+
+
+def _changed(call: Call, operand: Operand, first: Pointer) -> Call:
+    pointer = call.args[operand.name]
+    changed = pointer._replace(entries=[first, *pointer.entries[1:]]) if operand.table else first
+    return _with(call, {**call.args, operand.name: changed})
+
+
+def _with(call: Call, args: dict[str, Any]) -> Call:
+    return Call(call.routine, args, call.pointer_mode, call.machine)
