@@ -10,14 +10,11 @@ from blaslint.catalog.signatures import Signature
 
 XERBLA = " ** On entry to {name} parameter number {number} had an illegal value"
 
-_KEYS = frozenset(("prints", "writes_info", "first", "rejects", "then", "checks", "reads_unused"))
-_STEP_KEYS = frozenset(("when", "status", "outcome", "rejects", "prints", "number"))
-_INVALID_VALUE = 7
-_LAST_STEPS: list[Table] = [
-    {"when": "crashes", "outcome": "crash"},
-    {"when": "faults", "outcome": "fault", "status": 0},
-    {"when": "stray", "outcome": "unknown"},
-]
+_KEYS = files.words(
+    "prints writes_info let first rejects order checks then idle refuses_null refuses_misaligned reads_unused"
+)
+_STEP_KEYS = files.words("when status outcome rejects prints number")
+_INVALID_VALUE, _NOT_SUPPORTED = 7, 15
 
 
 class Checks:
@@ -26,6 +23,7 @@ class Checks:
     def __init__(self, signature: Signature, table: Table, constraints: Mapping[str, Sequence[Constraint]]) -> None:
         self.signature = signature
         self.own: Mapping[str, str] = table.get("checks", {})
+        self.shorthands: Mapping[str, str] = table.get("let", {})
         self.constraints = constraints
 
     def fails(self, word: str) -> Source:
@@ -33,6 +31,9 @@ class Checks:
 
     def source(self, text: str) -> Source:
         """`bad(lda)` holds where the contract on `lda` is broken."""
+        for word, meaning in self.shorthands.items():
+            if word in text:
+                text = re.sub(rf"\b{word}\b", f"({meaning})", text)
         pieces = re.split(r"bad\((\w+)\)", text)
         pieces[::2] = map(self.signature.translate, pieces[::2])
         pieces[1::2] = map(self._broken, pieces[1::2])
@@ -47,25 +48,43 @@ def for_cublas(signature: Signature, constraints: Mapping[str, Sequence[Constrai
     where = f"{signature.form.family}.toml, [{signature.form.key}.cublas]"
     files.refuse_unknown(table, _KEYS, where)
     checks = Checks(signature, table, constraints)
-    passed = 0 if table.get("writes_info") else None
-    steps = [*table.get("first", ()), {"rejects": table.get("rejects", {})}, *table.get("then", ()), *_LAST_STEPS]
-    for step in steps:
+    numbers = table.get("rejects", {})
+    order = table.get("order", "").split() or sorted(numbers, key=lambda role: abs(numbers[role]))
+    main: Table = {"rejects": {role: numbers[role] for role in order}}
+    info = None
+    for step in (*table.get("first", ()), main, *table.get("then", ()), *_pointer_steps(signature, table)):
         files.refuse_unknown(step, _STEP_KEYS, where)
-        for role, number in sorted(step.get("rejects", {}).items(), key=lambda item: abs(item[1])):
+        for role, number in step.get("rejects", {}).items():
             if role in signature.slots:
                 printed = _line(signature, table.get("prints"), number)
-                info = number if table.get("writes_info") else None
-                parameter = number if printed else None
-                yield Answer(
-                    checks.fails(role), "rejected", _INVALID_VALUE, parameter, printed, info, signature.name(role)
-                )
+                numbered = (number if printed else None, printed, number if table.get("writes_info") else None)
+                yield Answer(checks.fails(role), "rejected", _INVALID_VALUE, *numbered, signature.name(role))
+        if step is main and table.get("writes_info"):
+            info = 0
         if "when" in step:
             status, number = step.get("status"), step.get("number")
             outcome = step.get("outcome", "rejected" if status else "ok")
             printed = number and _line(signature, step.get("prints", table.get("prints")), number)
-            info = passed if status is not None and step not in table.get("first", ()) else None
-            yield Answer(checks.source(step["when"]), outcome, status, number, printed, info)
-    yield Answer("True", "ok", 0, info=passed)
+            yield Answer(
+                checks.source(step["when"]), outcome, status, number, printed, None if status is None else info
+            )
+
+
+def _pointer_steps(signature: Signature, table: Table) -> Iterator[Table]:
+    """How a call ends once its values have passed. Which of several bad pointers comes first follows no rule."""
+    counts = (f"{count} > 0" for count in signature.roles("count"))
+    runs = " and ".join(["pointer_trouble", signature.table.get("runs", "True"), *counts])
+    yield {"when": "several", "outcome": "unknown"}
+    if idle := table.get("idle"):
+        yield {"when": f"faults and not device_mode and {idle}", "status": 0}
+    if null := table.get("refuses_null"):
+        yield {"when": f"{runs} and ({null})", "status": _INVALID_VALUE}
+    yield {"when": "crashes", "outcome": "crash"}
+    if misaligned := table.get("refuses_misaligned"):
+        yield {"when": f"{runs} and ({misaligned})", "status": _NOT_SUPPORTED}
+    yield {"when": "faults", "outcome": "fault", "status": 0}
+    yield {"when": "stray", "outcome": "unknown"}
+    yield {"when": "True", "status": 0}
 
 
 def _line(signature: Signature, pattern: str | None, number: int) -> str | None:

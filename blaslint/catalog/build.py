@@ -12,7 +12,7 @@ from blaslint.catalog.signatures import Signature
 
 _KEYS = files.words(
     "name apis like precisions summary signature handle rename aliases kinds ctypes flags types increments runs",
-    "requires product transposed for cublas openblas netlib",
+    "requires computes product transposed for cublas openblas netlib",
 )
 
 
@@ -49,6 +49,7 @@ def routine(form: Form, target: Any) -> Routine:
         answers=tuple(steps),
         aliases=signature.aliases(),
         type_rows=rows,
+        computes=signature.translate.rename(table.get("computes", "")),
         product=tuple(signature.name(role) for role in table.get("product", "").split()),
         transposed=transposed if table.get("transposed", {}).get("exact", True) else None,
     )

@@ -56,7 +56,9 @@ def _leading_dimension(
 ) -> Iterator[Constraint]:
     ld, name, least = str(operand.ld), operand.name, operand.min_ld
     deciding = [flags[flag] for flag in flags if flag in names_in(least)]
-    short = " and ".join([f"{ld} < {least}", f"{least} > 0", *(f"{flag.name} in {flag.legal}" for flag in deciding)])
+    short = " and ".join(
+        [f"{ld} < {least}", f"{least} > 0", *(f"{flag.name} in {_meaningful(flag)}" for flag in deciding)]
+    )
     settings = ", ".join(f"{flag.name} = {{{constant(flag.enum)}.short[{flag.name}]}}" for flag in deciding)
     sizes = tuple(param.name for param in params.values() if param.kind == "size")
     lines = "{'columns' if layout == 101 else 'rows'}" if "layout" in flags else "rows"
@@ -87,6 +89,12 @@ def _leading_dimension(
         f"{ld} = {{max(1, {least})}}",
         f"max(1, {least})",
     )
+
+
+def _meaningful(flag: Param) -> tuple[int, ...]:
+    """The values that decide a shape, legal or not: herk's manual forbids T, yet T transposes."""
+    assert flag.enum
+    return tuple(code for code, short in flag.enum.short.items() if len(short) == 1)
 
 
 @cache

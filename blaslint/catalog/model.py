@@ -178,6 +178,8 @@ class Routine:
     product: tuple[str, ...] = ()
     """The factors and the result, where the routine is a plain product: A, B and C."""
     transposed: Transposition | None = None
+    computes: str = ""
+    """Python statements that give its outputs, in the words of `confirm.formulas`."""
     derived: tuple[tuple[str, Source], ...] = ()
     """More names for its expressions, each defined from those before it, `pointers` and `architecture`."""
     variants: tuple[tuple[Source, Operand], ...] = ()

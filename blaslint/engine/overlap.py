@@ -113,7 +113,7 @@ def _finding(output: _Region, other: _Region) -> Finding:
         "error",
         output.use.name,
         f"{output.name} overlaps {other.name}",
-        f"The call writes {output.name} while it {other.use.verb} {other.name}, so the result is undefined." + allowed,
+        f"The call writes {output.name} while it {other.use.verb} {other.name}: the result is undefined.{allowed}",
         f"give {output.name} memory of its own",
     )
 

@@ -18,9 +18,9 @@ _TEXTS = {
     ),
     "freed": (
         "freed-memory",
-        "{name} points to freed memory",
+        "{name} points to freed or unmapped memory",
         "The call {verb} it.",
-        "free {name} only after the call",
+        "free {name} only after the call, and check that it was set",
     ),
     "host array": (
         "residency",
@@ -92,10 +92,12 @@ class Defect(NamedTuple):
     effect: Literal["crashes", "faults", "stray"] | None
     """What comes of following the pointer."""
     finding: Finding
+    in_entry: bool = False
 
     @property
     def reached(self) -> bool:
-        return bool(self.use.scene.value(self.use.operand.reached))
+        operand = self.use.operand
+        return bool(self.use.scene.value(operand.used if self.in_entry else operand.reached))
 
 
 def check(scene: Scene) -> Iterator[Finding]:
@@ -112,7 +114,7 @@ def defects(scene: Scene) -> Iterator[Defect]:
         if use.operand.table and use.pointer:
             found = next(filter(None, (_defect(use, name, entry, False) for name, entry in use.targets())), None)
             if found:
-                yield found._replace(fact=None)
+                yield found._replace(fact=None, in_entry=True)
 
 
 def excess(pointer: Pointer, alignment: int) -> int:

@@ -14,7 +14,7 @@ def answer(scene: Scene, findings: list[Finding]) -> Answer:
     """Adds a finding where the library fails on a pointer that the call does not need."""
     call = scene.call
     if any(finding.rule in ("integer-overflow", "invalid-flag") for finding in findings):
-        scene = _as_received(scene)
+        scene = scene if (received := as_received(call)) is call else Scene(received)
     if not scene.uses:
         return call.routine.answers[scene.plan.answer(scene.values)]
     defects = list(pointers.defects(scene))
@@ -25,28 +25,29 @@ def answer(scene: Scene, findings: list[Finding]) -> Answer:
     return found
 
 
-def _as_received(scene: Scene) -> Scene:
+def as_received(call: Call) -> Call:
     """C keeps the low bits of a value that is too wide."""
-    call = scene.call
     spans = {param.name: INTEGER_RANGES[param.ctype] for param in call.routine.values if param.ctype in INTEGER_RANGES}
     wrapped = {
         name: (call.args[name] - span.start) % (256 if span.stop == 256 else 2 * span.stop) + span.start
         for name, span in spans.items()
         if not span.start <= call.args[name] < span.stop
     }
-    return Scene(Call(call.routine, {**call.args, **wrapped}, call.pointer_mode, call.machine)) if wrapped else scene
+    return Call(call.routine, {**call.args, **wrapped}, call.pointer_mode, call.machine) if wrapped else call
 
 
 def _facts(scene: Scene, defects: list[pointers.Defect]) -> set[str | None]:
     facts: set[str | None] = {*scene.values["facts"]}
     for defect in defects:
-        facts.add(f"{defect.fact} {defect.use.name}")
+        facts |= {"pointer_trouble", f"{defect.fact} {defect.use.name}"}
         if defect.effect == "crashes":
-            facts.add(defect.fact and f"unreadable {defect.use.name}")
+            facts.add(f"unreadable {defect.use.name}")
         if defect.reached:
             facts.add(defect.effect)
-        elif defect.use.operand.storage == "scalar":
+        elif defect.use.side == "device" and ("device_mode" in facts or scene.value(defect.use.operand.reached)):
             facts.add("stray")
+    if len({(defect.fact, defect.effect) for defect in defects if defect.reached}) > 1:
+        facts.add("several")
     for use in scene.uses.values():
         if use.pointer is None:
             facts.add(f"null {use.name}")

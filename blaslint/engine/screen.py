@@ -11,9 +11,9 @@ from blaslint.engine.plan import Compiled, Plan, Values
 REACHABLE = {
     "host": frozenset((None, "host", "pinned", "managed")),
     "device": frozenset((None, "device", "pinned", "managed")),
-    None: frozenset((None, "pinned", "managed")),
+    None: frozenset((None, "host", "device", "pinned", "managed")),
 }
-"""By who follows a pointer, the memory that it can surely be in."""
+"""By who follows a pointer, the memory in which it gives no finding."""
 
 
 def reach(operand: Operand) -> tuple[Source, Source, Source]:
