@@ -147,7 +147,7 @@ def _value(param: Param, text: str) -> Any:
         if param.kind == "pointer":
             return Pointer(address=number, offset=None) if number else None
         return number - 2**64 if number >= 2**63 else number
-    if param.enum is None and "." in text:  # A float: the rules ask only whether it is zero.
+    if param.kind == "count" and "." in text:  # A float: the rules ask only whether it is zero.
         return int(bool(text.strip("0.")))
     for value, name in param.enum.names.items() if param.enum else ():
         if name.endswith(f"_{text}"):

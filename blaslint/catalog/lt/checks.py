@@ -12,7 +12,8 @@ from blaslint.catalog.lt.tables import expanded, rules
 from blaslint.catalog.model import Answer, Constraint, Param, Source
 
 _KEYS = frozenset(("when", "gives", "rule", "param", "message", "reason", "fix", "repair", "severity"))
-_VERDICT = re.compile(r"\b(?<!')(?!(?:and|or|in|facts|True)\b)\w+")
+_VERDICT = re.compile(r"\b(?!(?:and|or|in|facts|True)\b)\w+\b(?![\w ]*' in facts)")
+"""A word that checks give, and not one of Python's or of a fact."""
 
 
 def build(

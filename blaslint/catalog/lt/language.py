@@ -1,8 +1,6 @@
 """The expressions of `rules/lt/`, as plain Python over one routine's parameters."""
 
-import itertools
 import re
-from fnmatch import filter as matching
 from functools import cache
 
 from blaslint.catalog import enums
@@ -10,7 +8,7 @@ from blaslint.catalog.dtypes import DTYPES
 from blaslint.catalog.expressions import constant
 from blaslint.catalog.files import Table
 from blaslint.catalog.lt import params
-from blaslint.catalog.lt.tables import enum, filled, rules
+from blaslint.catalog.lt.tables import constants, enum, filled, lines, rules
 from blaslint.catalog.model import Param, Source
 
 _WORD = re.compile(r"\b[A-Za-z_]\w*")
@@ -28,7 +26,7 @@ _HELPERS = {
 class Language:
     def __init__(self, routine: Table, parameters: tuple[Param, ...]) -> None:
         self.enums = {param.name: param.enum for param in parameters}
-        self.words = {name: str(value) for name, value in _constants().items()} | _HELPERS
+        self.words = {name: str(value) for name, value in constants().items()} | _HELPERS
         if "sets" in routine:
             sizes = params.attribute_sizes(routine["sets"])
             self.words["attribute_size"] = constant(lambda attribute: sizes.get(attribute, 0))
@@ -64,21 +62,6 @@ class Language:
 
 
 @cache
-def _constants() -> dict[str, int]:
-    return {
-        prefix + short: value
-        for name, prefix in rules()["constants"].items()
-        for value, short in enum(name).short.items()
-    }
-
-
-@cache
-def _membership(name: str) -> str:
-    """A row gives each column's constant. `A|B` is a choice, and `*` a wildcard."""
-    table, known = rules()["tables"][name], _constants()
-
-    def choices(cell: str) -> list[int]:
-        return [known[found] for pattern in cell.split("|") for found in matching(known, pattern)]
-
-    rows = frozenset(row for line in table["rows"] for row in itertools.product(*map(choices, line.split(", "))))
-    return f"({table['columns']}) in {constant(rows)}"
+def _membership(table: str) -> str:
+    rows = frozenset(row for line in lines(table) for row in line)
+    return f"({rules()['tables'][table]['columns']}) in {constant(rows)}"

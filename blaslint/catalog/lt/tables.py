@@ -1,5 +1,7 @@
 """The files of `rules/lt/`, read as one table."""
 
+import fnmatch
+import itertools
 from collections.abc import Iterable, Iterator
 from functools import cache
 from string import Template
@@ -33,6 +35,23 @@ def rules() -> Table:
 
 def enum(name: str) -> Enum:
     return enums.enum(f"lt/descriptors/{name}" if name in rules()["enums"] else name)
+
+
+@cache
+def constants() -> dict[str, int]:
+    """The enums' values, by the names that the rules use."""
+    prefixes = rules()["constants"].items()
+    return {prefix + short: value for name, prefix in prefixes for value, short in enum(name).short.items()}
+
+
+@cache
+def lines(table: str) -> list[list[tuple[int, ...]]]:
+    """The rows that each line of a table stands for. In a cell, `A|B` is a choice and `*` a wildcard."""
+
+    def choices(cell: str) -> list[int]:
+        return [constants()[name] for pattern in cell.split("|") for name in fnmatch.filter(constants(), pattern)]
+
+    return [list(itertools.product(*map(choices, line.split(", ")))) for line in rules()["tables"][table]["rows"]]
 
 
 def filled(value: Any, word: str) -> Any:
