@@ -12,6 +12,7 @@ from blaslint.catalog.model import Routine
 from blaslint.config import Config
 from blaslint.engine.call import Call, Machine
 from blaslint.engine.verdict import Prediction, Verdict
+from blaslint.live import rules
 from blaslint.live.run import sites
 from blaslint.live.run.decoder import Unreadable, Words, decoder
 from blaslint.live.run.feed import Feed
@@ -106,6 +107,8 @@ class _Conversation:
         if stream := next(words):
             self._note_unread(call, Stream(stream))
         verdict = engine.judge(call, self._notes)
+        if "handle" in call.args:
+            verdict = rules.amend(call, verdict, handle="null")
         if not verdict.findings or not (verdict := self.checker.settings.config.filter(verdict)).findings:
             return None
         if not route.is_predictable:
@@ -117,9 +120,9 @@ class _Conversation:
         judged = self._judge(words)
         if not judged:
             return None
-        frames = list(iter(words.__next__, 0))
+        frames = [self.process.place(address) for address in iter(words.__next__, 0)]
         traceback = message[len(message) - 8 * len(list(words)) :].decode("latin-1")
-        site = sites.find(map(self.process.place, frames), traceback)
+        site = sites.find(frames, traceback)
         return self.checker.findings.fault(*judged, site, self.process)
 
     def _count(self, fault: Fault) -> Reply:

@@ -36,8 +36,7 @@ class Findings:
 
     def fault(self, call: Call, verdict: Verdict, site: Site, process: Process) -> Fault:
         """The fault that this call repeats, or else a new one, which is written out."""
-        broken = tuple((finding.rule, finding.param) for finding in verdict.findings)
-        variants = self._faults[site, process.rank, call.routine, broken]
+        variants = self._faults[site, process.rank, call.routine, _broken(verdict)]
         values = str([call.args.get(param.name) for param in call.routine.values])
         if values not in variants:
             if len(variants) == MAX_VARIANTS:
@@ -61,6 +60,10 @@ class Findings:
         return left_over
 
 
+def _broken(verdict: Verdict) -> Hashable:
+    return tuple((finding.rule, finding.param) for finding in verdict.findings)
+
+
 def _item(call: Call, verdict: Verdict, site: Site, process: Process) -> Item:
     extra: dict[str, Any] = {
         "python": str(site.python) if site.python and site.python != site.line else None,
@@ -75,7 +78,7 @@ def _item(call: Call, verdict: Verdict, site: Site, process: Process) -> Item:
 
 
 def _reduced(call: Call, verdict: Verdict) -> Call:
-    """The call with only the pointers that its findings name, at small addresses, if that gives the same verdict."""
+    """The call with only the pointers and entries that its findings name, if that breaks the same rules."""
     text = " ".join(f"{finding.param} {finding.message}" for finding in verdict.findings)
     named = set(_NAME.findall(text))
     pointers = {name: value for name, value in call.args.items() if type(value) is Pointer}
@@ -83,9 +86,8 @@ def _reduced(call: Call, verdict: Verdict) -> Call:
     origin = min(unbounded, default=0) // _ALIGNMENT * _ALIGNMENT
     args = {name: value for name, value in call.args.items() if name not in pointers}
     for name, pointer in pointers.items():
-        entries = pointer.entries if isinstance(pointer.entries, list) else []
-        kept = [entry if f"{name}[{index}]" in named else Pointer() for index, entry in enumerate(entries)]
-        if any(entry != Pointer() for entry in kept):
+        entries = dict(enumerate(pointer.entries)) if isinstance(pointer.entries, list) else {}
+        if kept := [entry for index, entry in entries.items() if f"{name}[{index}]" in named]:
             args[name] = pointer._replace(entries=kept)
         elif name in named:
             address = (pointer.address or 0) - (origin if pointer.bytes is None else 0)
@@ -98,4 +100,4 @@ def _reduced(call: Call, verdict: Verdict) -> Call:
 
 def _gist(call: Call, reported: Verdict) -> object:
     verdict = engine.judge(call, notes=any(finding.severity == "note" for finding in reported.findings))
-    return [finding.message for finding in verdict.findings], verdict.prediction
+    return _broken(verdict), verdict.prediction

@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -37,37 +37,35 @@ class Site(NamedTuple):
     """The program or library that made the call, and the address in it."""
 
 
-def find(frames: Iterator[Place], traceback: str) -> Site:
-    """The caller's own line comes first, then the Python line, and then that of any C frame further out."""
-    caller = next(frames)
-    python = _python_line(traceback)
-    line = _first_line([caller])
-    if python and not (line and Path(line.path).exists()):  # A line of libffi, say, from where it was built.
-        line = _first_line([next(frames, caller)]) if _is_header_wrapper(caller) else None
-    line = line or python or _first_line(frames)
-    address = _address_in_file(caller.file, caller.base, caller.address)
-    return Site(_shortened(line), _shortened(python), f"{Path(caller.file).name or '?'}+{address:#x}")
+def find(frames: list[Place], traceback: str) -> Site:
+    """The caller's own line comes first, then the Python line, and then that of a C frame further out.
+
+    A line whose file is not at hand, such as one of libffi or libc, counts only as the caller's, and not in Python.
+    """
+    caller, python = frames[0], _python_line(traceback)
+    is_wrapped = any(_LIBRARY_HEADER.search(line.path) for line in _lines(caller))
+    own = next(_users_lines(frames[: 1 + is_wrapped]), None)
+    if own and (not python or Path(own.path).exists()):
+        line: Line | None = own
+    else:
+        line = python or next((line for line in _users_lines(frames) if Path(line.path).exists()), None)
+    return Site(_shortened(line), _shortened(python), f"{Path(caller.file).name or '?'}+{_address_in_file(caller):#x}")
 
 
-def _first_line(frames: Iterable[Place]) -> Line | None:
-    lines = (line for frame in frames for line in _lines(frame))
-    return next((line for line in lines if not _LIBRARY_HEADER.search(line.path)), None)
-
-
-def _is_header_wrapper(frame: Place) -> bool:
-    return any(_LIBRARY_HEADER.search(line.path) for line in _lines(frame))
+def _users_lines(frames: list[Place]) -> Iterator[Line]:
+    return (line for frame in frames for line in _lines(frame) if not _LIBRARY_HEADER.search(line.path))
 
 
 def _lines(frame: Place) -> list[Line]:
     """A return address lies just after the call."""
-    return _addr2line(frame.file, _address_in_file(frame.file, frame.base, frame.address) - 1)
+    return _addr2line(frame.file, _address_in_file(frame) - 1)
 
 
-def _address_in_file(file: str, base: int, address: int) -> int:
-    with suppress(OSError), Path(file).open("rb") as stream:
+def _address_in_file(place: Place) -> int:
+    with suppress(OSError), Path(place.file).open("rb") as stream:
         if stream.read(17)[16:] == _FIXED_ADDRESS:
-            return address
-    return address - base
+            return place.address
+    return place.address - place.base
 
 
 @lru_cache(maxsize=4096)

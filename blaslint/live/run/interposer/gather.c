@@ -189,7 +189,7 @@ static uint64_t gather(struct call *call, struct line *line, enum question quest
         switch (field->kind) {
         case KIND_NUMBER: put(&record, record.numbers[i] = value); break;
         case KIND_PRESENCE: put(&record, value != 0); break;
-        case KIND_LIST: record.numbers[i] = put_list(&record, field, value); break;
+        case KIND_LIST: record.numbers[i] = put_list(&record, field, call->words[field->slot]); break;
         case KIND_REGISTERS: put_registers(&record, field); break;
         default: put_memory(&record, field, value);
         }

@@ -1,0 +1,135 @@
+"""`blaslint run` on CUDA programs and on the frameworks."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from blaslint import libraries
+
+pytestmark = pytest.mark.gpu
+
+FAULTS = {
+    "faults.cu": "batched_solve host_tables exchanged_sizes reallocated changed_table captured overload null_handle "
+    "lt_bias",
+    "legacy.cu": "transposed banded",
+}
+AWKWARD = {
+    "virtual_memory": "",
+    "kinds_of_memory": "",
+    "unused_arguments": "",
+    "graph_capture": "during graph capture",
+    "capture_in_another_thread": "",
+    "stream_that_waits_for_the_program": "stayed busy",
+    "threads": "",
+    "groups": "",
+}
+"""With what the summary must say was not checked."""
+SHARED_GPU = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", "OMP_NUM_THREADS": "1"}
+ONLY_CUBLAS = {
+    "XLA_FLAGS": "--xla_gpu_enable_triton_gemm=false --xla_gpu_autotune_level=0 --xla_gpu_enable_cublaslt=true"
+}
+
+
+@pytest.fixture(scope="session")
+def cublas():
+    return Path(libraries.file_of(libraries.load("cublas"), "cublasGetProperty"))
+
+
+@pytest.fixture
+def nvcc(programs, cublas, cache_home):
+    """Links to the cuBLAS that the frameworks use. Workers share what is built."""
+
+    def nvcc(source):
+        program = cache_home.parent / Path(source).stem
+        if not shutil.which("nvcc"):
+            pytest.skip("needs nvcc")
+        if not program.exists():
+            linking = [cublas, cublas.with_name(cublas.name.replace("cublas", "cublasLt")), "-rpath", cublas.parent]
+            flags = ["-g", "-ldl", "-Xlinker", ",".join(map(str, [*linking, "--disable-new-dtags"]))]
+            headers = ["-Xcompiler", f"-idirafter,{cublas.parent.parent / 'include'}"]
+            subprocess.run(["nvcc", programs / source, "-o", "built", *headers, *flags], check=True)
+            Path("built").replace(program)
+        return program
+
+    return nvcc
+
+
+@pytest.fixture
+def compare(run):
+    """Runs a legal program with and without the checks, at once."""
+
+    def compare(*command, variables=None):
+        environment = os.environ | SHARED_GPU | (variables or {})
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as bare:
+            done = run(*command, env=environment)
+            print(done.stderr)
+            assert (done.status, done.rows) == (0, [])
+            assert done.stdout == bare.stdout.read() != ""
+        assert "could not be read" not in done.stderr and "refused" not in done.stderr
+        return done
+
+    return compare
+
+
+@pytest.mark.parametrize(
+    ("workload", "variables", "routines"),
+    [
+        ("jax_training", ONLY_CUBLAS, ["cublasLtMatmul", "cuBLAS"]),
+        ("torch_training", {}, ["cublasLtMatmul", "cublasGemmEx", "cublasSgemm_v2"]),
+        ("torch_linalg", {}, ["cublasSgetrfBatched", "cublasZgemm_v2"]),
+        ("torch_narrow", {"PYTORCH_CUDA_ALLOC_CONF": "expandable_segments:True"}, ["cublasLtMatmul"]),
+        ("cupy_linalg", {}, ["cublasSgetrfBatched", "cublasZgeam"]),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_framework_gives_the_same_results_and_no_alarm(compare, programs, workload, variables, routines):
+    done = compare(sys.executable, programs / "workloads.py", workload, variables=variables)
+    assert all(map(done.calls, routines))
+    assert "--exact-bounds" in done.stderr
+
+
+@pytest.mark.parametrize("workload", ["torch_training", "torch_narrow", "torch_linalg", "cupy_linalg", "jax_training"])
+def test_exact_bounds_raise_no_alarm(run, programs, workload):
+    environment = os.environ | SHARED_GPU | ONLY_CUBLAS
+    done = run(sys.executable, programs / "workloads.py", workload, options=["--exact-bounds"], env=environment)
+    assert (done.status, done.rows) == (0, []) and done.calls("cuBLAS")
+
+
+@pytest.mark.parametrize("framework", ["torch", "cupy", "jax"])
+def test_exact_bounds_show_an_overrun_inside_a_pool(run, programs, cublas, framework):
+    source = programs / "workloads.py"
+    (row,) = run(sys.executable, source, f"{framework}_overrun", cublas, options=["--exact-bounds"]).rows
+    assert "4 bytes past the end" in row["findings"][0]["message"]
+    assert "cublasSscal_v2" in source.read_text().splitlines()[row["line"] - 1]
+
+
+@pytest.mark.parametrize("starter", ["torchrun --standalone --nproc-per-node 2 --no-python", "mpirun -n 2"])
+def test_one_report_names_each_rank(run, nvcc, starter):
+    if not shutil.which(starter.split()[0]):
+        pytest.skip(f"needs {starter.split()[0]}")
+    as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+    done = run(*starter.split(), nvcc("legacy.cu"), "transposed", env=os.environ | as_root)
+    assert (done.status, sorted(row["rank"] for row in done.rows)) == (1, [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("source", "scenario"), [(source, each) for source in FAULTS for each in FAULTS[source].split()]
+)
+def test_a_fault_has_its_line_and_its_twin_is_clean(run, nvcc, expected, source, scenario):
+    done = run(nvcc(source), scenario)
+    assert done.found == expected(source, scenario)
+    assert all(row["path"].endswith(source) for row in done.rows)
+    twin = run(nvcc(source), scenario, "corrected")
+    assert (twin.status, twin.rows) == (0, [])
+    assert bool(twin.calls("cuBLASLt")) == scenario.startswith("lt_")
+
+
+@pytest.mark.parametrize("scenario", AWKWARD)
+def test_awkward_legal_calls(compare, nvcc, scenario):
+    done = compare(nvcc("awkward.cu"), scenario)
+    assert done.calls("cuBLAS") and AWKWARD[scenario] in done.stderr
+    assert ("Not checked" in done.stderr) == bool(AWKWARD[scenario])
