@@ -27,7 +27,7 @@ from blaslint.source.algebra.polynomial import (
     unknown,
 )
 from blaslint.source.algebra.prover import Prover
-from blaslint.source.algebra.symbolic import Undecided
+from blaslint.source.algebra.symbolic import HUGE, Undecided
 from blaslint.source.interpreter.sites import Case
 
 MAX_CASES = 64
@@ -59,7 +59,7 @@ def split(case: Case) -> Iterator[Case]:
 def is_plain(fact: Number) -> bool:
     """Whether it is one comparison, which the prover can use."""
     test = literal(fact)
-    return test is not None and test[0].op in (">=", "==")
+    return test is not None and test[0].op in (">=", "==") and abs(terms(test[0].args[0]).get((), 0)) < HUGE
 
 
 def _relevant(case: Case) -> tuple[Number, ...]:

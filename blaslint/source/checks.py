@@ -18,7 +18,7 @@ def check(call: Call, fillings: Mapping[str, Filling]) -> Iterator[Finding]:
     if fillings and not call.routine.member:
         values = environment(call)
         for operand in call.routine.operands:
-            if operand.name in fillings and evaluate(operand.used, values):
+            if operand.name in fillings and operand.name in call.args and evaluate(operand.used, values):
                 yield from _table(
                     operand.name, call.args[operand.name], fillings[operand.name], evaluate(operand.count, values)
                 )

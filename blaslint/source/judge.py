@@ -220,7 +220,8 @@ class _Inquiry:
                 several -= {name}
         if not several:
             return self._worded(finding)
-        if any(_is_guarded(atom, self.guarded) for atom in leaves(*[self.sizes[name] for name in several])):
+        unknowns = leaves(*[case.args[name] for case in self.cases for name in several])
+        if any(_is_guarded(atom, self.guarded) for atom in unknowns):
             return None
         if not any(cases.example(case, several) for case in self.cases):
             return None

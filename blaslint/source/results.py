@@ -44,15 +44,21 @@ class Results:
 
     def _item(self, name: Span, visits: list[Judgement]) -> Item:
         """The worst visit gives the prediction, and the others add the findings that it lacks."""
-        visits.sort(key=lambda visit: -max((_RANKS[item.severity] for item in visit.verdict.findings), default=0))
+        visits.sort(
+            key=lambda visit: sorted((_RANKS[item.severity] for item in visit.verdict.findings), reverse=True),
+            reverse=True,
+        )
         worst = visits[0]
         findings: dict[tuple[str, str], Finding] = {}
         marks: dict[str, tuple[Mark, ...]] = {}
         for visit in visits:
             for finding in visit.verdict.findings:
-                if (finding.rule, finding.param) not in findings and not _is_ignored(visit.site, finding):
+                held = findings.get((finding.rule, finding.param))
+                if (not held or _RANKS[held.severity] < _RANKS[finding.severity]) and not _is_ignored(
+                    visit.site, finding
+                ):
                     findings[finding.rule, finding.param] = finding
-                    marks.setdefault(finding.param, _marks(visit.site, finding))
+                    marks[finding.param] = _marks(visit.site, finding)
         verdict = Verdict(tuple(findings.values()), worst.verdict.prediction)
         return Item(worst.call, verdict, None, str(name.file.path), name.file.line(name.start), marks)
 

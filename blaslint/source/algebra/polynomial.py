@@ -13,6 +13,7 @@ from typing import Any, TypeAlias, cast
 
 MAX_WEIGHT = 120
 """A larger formula becomes a new unknown."""
+MAX_NAME = 80
 TESTS = (">=", "==", "and")
 clock = itertools.count(1)
 """Tells which of two atoms, or blocks of memory, came first."""
@@ -30,7 +31,7 @@ class Atom:
     __slots__ = ("alone", "args", "inner", "leaves", "name", "op", "serial", "sources", "span", "weight")
 
     def __init__(self, op: str, name: str, args: tuple[Number, ...] = (), sources: Iterable[Atom] = ()) -> None:
-        self.op, self.name, self.args = op, name, args
+        self.op, self.name, self.args = op, name[:MAX_NAME], args
         self.serial = next(clock)
         self.sources = frozenset(sources)
         """The unknowns that this one was got from, by means that we do not follow."""

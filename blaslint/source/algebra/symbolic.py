@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 
 from blaslint.source.algebra.polynomial import Number, Poly, quotient, remainder, terms
 from blaslint.source.algebra.prover import Prover
@@ -63,7 +63,11 @@ def explore(prover: Prover, run: Callable[[Path], Result]) -> Iterator[Result]:
         if not scripts:
             return
         path = Path(prover, scripts.pop())
-        yield run(path)
+        try:
+            result = run(path)
+        except TypeError as error:  # an operation that only a real int has
+            raise Undecided from error
+        yield result
         scripts += [[*path.taken[:index], False] for index in range(len(path.script), len(path.taken))]
     raise Undecided
 
@@ -148,8 +152,3 @@ class Symbolic:
 
     def __str__(self) -> str:
         return str(self.number)
-
-    def _refuse(self, *_: object) -> NoReturn:
-        raise Undecided
-
-    __hash__ = __index__ = __float__ = __truediv__ = __rtruediv__ = __divmod__ = __rdivmod__ = _refuse

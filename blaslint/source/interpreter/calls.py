@@ -161,7 +161,8 @@ def _assertion(machine: Machine, name: str, given: Node) -> Place:
             machine.guard_by(test)
         return nowhere()
     args = machine.arguments(given)
-    machine.guard(*[arg.value for arg in args])
+    if len(args) == 2 or any(arg.value in (1, 2) for arg in args):
+        machine.guard(*[arg.value for arg in args])
     _unknown(machine, name, args)
     return nowhere()
 
@@ -183,4 +184,4 @@ def _result(name: str, node: Node, inputs: list[object]) -> Place:
     plain = leaves(*inputs) and all(isinstance(value, int | Poly) for value in inputs)
     if plain and _GETTER.search(name) and "alloc" not in name.lower():
         return nowhere(value=derived("part", title, name, *inputs))
-    return nowhere(value=unknown(title, "result", leaves(*inputs)))
+    return nowhere(value=functions.result(title, inputs))

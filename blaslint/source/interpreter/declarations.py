@@ -153,7 +153,7 @@ def stored(machine: Machine, source: Argument, kind: Type | None, name: str) -> 
     """What a variable holds once it is given `source`. An unknown takes the variable's name."""
     value = converted(machine, objects.copied(machine, source, kind), kind)
     if value is None and not (kind and kind.name in REALS):
-        return unknown(name[:80], sources=machine.unknowns_in(source.node))
+        return unknown(name, sources=machine.unknowns_in(source.node))
     if (atom := lone(value)) and not atom.args and (atom.name == "?" or atom.op == "result"):
         atom.name = name[:80]
     return value

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from blaslint.source import routines
-from blaslint.source.algebra.polynomial import leaves, unknown
+from blaslint.source.algebra.polynomial import Poly, leaves, unknown, untold
 from blaslint.source.interpreter import declarations, expressions, loops, names, objects, overloads, typenames
 from blaslint.source.interpreter.datatypes import AUTO, REALS, Type
 from blaslint.source.interpreter.machine import EXPRESSIONS, STATEMENTS, Argument, Exhausted, Frame, Machine, handles
@@ -19,12 +19,14 @@ from blaslint.source.reading.program import Program
 from blaslint.source.reading.syntax import field, has_word, last, text
 
 MAX_CALL_DEPTH = 12
+MAX_TESTED = 3
 HELPER_STEPS = 150
 SHORT_FUNCTION = 1500
 """In characters."""
 _WRITES_INTEGERS = re.compile(r"&|\*\s*[*\w]*\s*[*\[]|\bint\s*\*")
 _EFFECT = re.compile(r"[Aa]lloc|[Ff]ree|PointerMode|Register|\bnew\b|\bdelete\b")
 _LOOP = re.compile(r"\b(?:for|while)\s*\((?!\s*0)")
+_CHANGED = re.compile(r"\b(\w+)(?:\.\w+)*+\s*(?:[-+*/]?=(?!=)|\+\+|--)|&\s*(\w+)")
 _VARIABLES = ("identifier", "field_expression", "subscript_expression", "pointer_expression", "qualified_identifier")
 
 
@@ -52,11 +54,15 @@ def call(
     explicit: typenames.TemplateArgs = (),
 ) -> Place:
     """`home` is the frame of a method's class."""
+    _leave_entry(machine)
     bodies = [item for item in candidates if item.value]
     inert = home is None and bool(bodies) and all(machine.program.holds(_is_inert, item) for item in bodies)
-    chosen = None if inert else overloads.choose(machine, candidates, args, home, explicit)
-    if chosen and _may_enter(machine, chosen[0].node) and (result := _follow(machine, *chosen, args, node)):
-        return result
+    chosen = [] if inert else overloads.choose(machine, candidates, args, home, explicit)
+    if chosen and all(_may_enter(machine, function.node) for function, _ in chosen):
+        if len(chosen) == 1 and (followed := _follow(machine, *chosen[0], args, node)):
+            return followed
+        if all(machine.program.reaches(function, routines.mentioned_in) for function, _ in chosen):
+            return _enter_any(machine, chosen, args, node)
     if not inert:
         machine.call_unknown()
     for position, arg in enumerate(args):
@@ -68,7 +74,31 @@ def call(
             _pass(machine, arg, [item.params[position] for item in candidates if position < len(item.params)])
     if home and home.this and not all(has_word(item.signature, "const") for item in candidates):
         machine.state.blur(home.this, surely=True)
-    return nowhere(value=unknown("?", "result", leaves(*[arg.value for arg in args])))
+    return nowhere(value=result("?", [arg.value for arg in args]))
+
+
+def result(name: str, inputs: Sequence[object]) -> Poly:
+    """Of a call that was not followed. With few arguments, it may be a test of them."""
+    return unknown(name, "result", leaves(*inputs) if len(inputs) <= MAX_TESTED else ())
+
+
+def _leave_entry(machine: Machine) -> None:
+    if not any(spot for _, spot in machine.frame.callers):
+        machine.entry_facts = machine.state.facts
+
+
+def _enter_any(machine: Machine, chosen: list[tuple[Definition, Frame]], args: list[Argument], node: Node) -> Place:
+    """Each overload on a path of its own."""
+    rest, ends = machine.state, []
+    for function, frame in chosen:
+        test = 1 if function is chosen[-1][0] else untold()
+        machine.state = rest.copy()
+        machine.state.assume(test)
+        rest.assume(1 - test)
+        enter(machine, function, frame, args, node)
+        ends.append(machine.state)
+    machine.state = merge(ends)
+    return nowhere(value=unknown("status"))
 
 
 def _may_enter(machine: Machine, function: Node) -> bool:
@@ -131,9 +161,20 @@ def pass_blindly(machine: Machine, args: list[Argument], by_reference: bool) -> 
 
 def _hand_over(machine: Machine, value: Value) -> None:
     if isinstance(value, Closure):
+        _blur_later_changes(machine, value)
         loops.repeat_unknown(machine, lambda: call_closure(machine, value, [], value.node))
     else:
         machine.expose(value)
+
+
+def _blur_later_changes(machine: Machine, closure: Closure) -> None:
+    """A callback may be kept, and run after the variables that it captured have changed."""
+    frame = closure.frame
+    rest = frame.unit.code[closure.node.end_byte : frame.callers[-1][0].end_byte if frame.callers else None]
+    changed = {before or after for before, after in _CHANGED.findall(rest)}
+    for name in changed.intersection(machine.words(closure.node)):
+        if isinstance(place := frame.names.get(name), Place):
+            machine.state.blur(place, surely=True)
 
 
 def construct(
@@ -182,6 +223,7 @@ def call_closure(machine: Machine, closure: Closure, args: list[Argument], node:
                 machine.state.blur(place, surely=True)
         pass_blindly(machine, args, by_reference=True)
         return nowhere()
+    _leave_entry(machine)
     params = parameters(field(closure.node, "declarator"))
     return _run(machine, closure.frame.nested(), closure.node, params, args, node, (AUTO, False), None)
 
@@ -198,8 +240,6 @@ def _run(
 ) -> Place:
     frame.callers = (*machine.frame.callers, (definition, None if node == definition else machine.spot(node)))
     machine.entered.add(definition)
-    if node != definition and not any(spot for _, spot in machine.frame.callers):
-        machine.entry_facts = machine.state.facts
     frame.returns, frame.breaks, frame.continues = [], [], []
     frame.result = nowhere(None if returns[0] == AUTO else returns[0], Void.BLANK)
     frame.returns_reference = returns[1]

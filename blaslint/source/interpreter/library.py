@@ -14,7 +14,7 @@ from blaslint.source.algebra.polynomial import Number, Poly, at_least, choice, u
 from blaslint.source.interpreter import functions, objects, tables
 from blaslint.source.interpreter.datatypes import HANDLE, VOID
 from blaslint.source.interpreter.machine import Argument, Machine
-from blaslint.source.interpreter.values import Address, Block, Closure, Place, Value, Void
+from blaslint.source.interpreter.values import Address, Block, Closure, Place, Record, Value, Void
 
 Model = Callable[[Machine, list[Argument], Node], Value]
 SUCCESS = 0
@@ -42,6 +42,8 @@ def pass_pointers(machine: Machine, args: list[Argument]) -> None:
             and isinstance(machine.load(place := machine.target(value)), int)
         ):
             machine.state.write(place, unknown("?"))
+        elif isinstance(value, Record):
+            machine.state.blur(arg.place)
         elif not (isinstance(value, Address) and value.pointee == HANDLE):
             machine.state.release(value)
 

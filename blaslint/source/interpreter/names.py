@@ -86,7 +86,7 @@ def member(machine: Machine, owner: Place, name: str) -> Place:
 
 def _undeclared(machine: Machine, name: str) -> Place:
     if name not in machine.outside:
-        machine.outside[name] = place = machine.lasting(Block(unknown(name[:80]), constant=name.isupper()))
+        machine.outside[name] = place = machine.lasting(Block(unknown(name), constant=name.isupper()))
         machine.exposed[place] = None
     return machine.outside[name]
 

@@ -87,31 +87,22 @@ def _lend_handles(args: list[Argument]) -> None:
             arg.value.block.untracked = True
 
 
-def _fields(machine: Machine) -> list[Definition]:
-    """Of the class in whose frame the machine is, those of its bases first."""
-    members = [item for table in reversed(machine.frame.tables) for items in table.values() for item in items]
-    return [item for item in members if names.is_field(item)]
-
-
 def _build(machine: Machine, place: Place, kind: Type, items: list[Node], name: str) -> None:
+    """The members of a base stay unknown, unless a constructor names that base."""
     machine.state.write(place, Record({}, unknown(name), kind))
     with machine.within(typenames.class_frame(machine, kind, place)) as frame:
-        fields = _fields(machine)
+        fields = [item for members in frame.tables[0].values() for item in members if names.is_field(item)]
         for item in fields:
             if item.value:
-                frame.unit = item.unit
                 set_member(machine, place, item.name, item.value)
     constructors = functions.methods(machine, kind, kind.name)
-    if (
-        not constructors
-        and not frame.open_class
-        and not any(base in table for base in frame.owners for table in frame.tables)
-    ):
-        return _aggregate(machine, place, [item.name for item in fields], items)
+    if not constructors and not frame.open_class and len(frame.owners) == 1:
+        _aggregate(machine, place, [item.name for item in fields], items)
+        return
     args = [machine.argument(item) for item in items]
     if any("~" + base in table for base in frame.owners for table in frame.tables):
         _lend_handles(args)
-    return functions.construct(machine, place, constructors, args, items[0] if items else None)
+    functions.construct(machine, place, constructors, args, items[0] if items else None)
 
 
 def _aggregate(machine: Machine, place: Place, fields: list[str], items: list[Node]) -> None:

@@ -11,6 +11,7 @@ from blaslint.source.interpreter.values import Address
 from blaslint.source.reading.definitions import Definition
 
 MAX_CANDIDATES = 24
+MAX_PRECISIONS = 6
 
 
 def choose(
@@ -19,10 +20,10 @@ def choose(
     args: list[Argument],
     home: Frame | None,
     explicit: typenames.TemplateArgs,
-) -> tuple[Definition, Frame] | None:
-    """The one definition that fits, with a frame for it. None if there is none, or a doubt."""
+) -> list[tuple[Definition, Frame]]:
+    """The definitions that may be meant, each with a frame: one, or one for each precision. Else none."""
     if not any(item.value for item in candidates) or len(candidates) > MAX_CANDIDATES:
-        return None
+        return []
     machine.spend(len(candidates))
     given = [_type_of(machine, arg) for arg in args]
     viable: dict[Definition, tuple[Frame, list[Type]]] = {}
@@ -36,11 +37,16 @@ def choose(
     if len(bodies) > 1 and all(kind and _is_plain(kind) for kind in given if kind and kind.inner):
         exact = [item for item in bodies if not item.template and _is_exact(item, viable[item][1], given, explicit)]
         bodies = exact or bodies
-    if len(bodies) != 1:
-        return None
-    frame, wanted = viable[bodies[0]]
-    rivals = [item for item, (_, other) in viable.items() if not item.value and not item.template and other != wanted]
-    return None if rivals else (bodies[0], frame)
+    signatures = [viable[item][1] for item in bodies]
+    rivals = [item for item, (_, other) in viable.items() if not (item.value or item.template or other in signatures)]
+    if rivals or (len(bodies) > 1 and not _differ_in_precision(bodies, signatures)):
+        return []
+    return [(item, viable[item][0]) for item in bodies]
+
+
+def _differ_in_precision(functions: list[Definition], signatures: list[list[Type]]) -> bool:
+    spellings = {tuple(typenames.parameter_name(param) for param in item.params) for item in functions}
+    return len(spellings) == 1 and len({tuple(types) for types in signatures}) == len(functions) <= MAX_PRECISIONS
 
 
 def _takes(function: Definition, count: int, others: Sequence[Definition]) -> bool:

@@ -168,10 +168,16 @@ def join(condition: Number | None, yes: Value, no: Value, lost: list[Address]) -
         if isinstance(address, Address):
             if other == 0:
                 return address if condition else address._replace(bytes=None, offset=None)
-            lost.append(address)
+            _lose(address, lost)
     if condition and isinstance(yes, int | Poly) and isinstance(no, int | Poly):
         return choice(condition, yes, no)
     return unknown("?", "vague") if isinstance(yes, int | Poly) or isinstance(no, int | Poly) else None
+
+
+def _lose(address: Address, lost: list[Address]) -> None:
+    """A variable can now be written through a pointer that we do not follow."""
+    lost.append(address)
+    address.block.untracked |= address.single and not address.block.constant
 
 
 def _join_addresses(condition: Number | None, yes: Address, no: Address, lost: list[Address]) -> Address:
@@ -187,9 +193,9 @@ def _join_addresses(condition: Number | None, yes: Address, no: Address, lost: l
     )
     if (yes.block, yes.path) == (no.block, no.path):
         return joined
-    lost += (yes, no)
+    _lose(yes, lost)
+    _lose(no, lost)
     block = Block(None, yes.block.origin, yes.block.memory if yes.block.memory == no.block.memory else None)
-    block.untracked = yes.block.untracked or no.block.untracked
     return joined._replace(block=block, path=(), bytes=joined.bytes if condition else None)
 
 

@@ -128,7 +128,7 @@ def part(value: Value, key: Key) -> Value:
         value = value.rest
     if isinstance(value, Poly):
         name = f"{value}.{key}".replace("[0].", "->") if isinstance(key, str) else f"{value}[{key}]"
-        return derived("part", name.removeprefix("this->")[-80:], value, key)
+        return derived("part", name.removeprefix("this->"), value, key)
     return value if value is Void.BLANK else None
 
 

@@ -18,7 +18,7 @@ _CALLED = re.compile(r"\(\s*(?:>[^<>()\n]{0,80}<)?(\w+)")
 
 class Callers:
     def __init__(self, files: Sequence[Path]) -> None:
-        self.files = [path for path in files if path.suffix.lower() in _COMPILED]
+        self.files = dict.fromkeys(path for path in files if path.suffix.lower() in _COMPILED)
 
     @cached_property
     def _users(self) -> dict[str, list[Path]]:

@@ -146,7 +146,7 @@ def _defined(unit: Unit, node: Node, template: Sequence[Node], owner: str | None
                 title = "operator" if name.type == "operator_cast" else "".join(bare_name(name).split())
                 body = node.child_by_field_name("body")
                 yield Definition("function", title, unit, node, declarator, template, scope, body)
-            else:
+            elif not node.has_error:
                 yield Definition(
                     "variable", bare_name(name), unit, node, declarator, template, scope, _value(declarator)
                 )
