@@ -33,7 +33,7 @@ def _reaches(plan: Plan) -> Compiled:
 def pointers_are_sound(call: Call, plan: Plan, values: Values) -> bool:
     """For a call whose values leave no doubt."""
     args = call.args
-    seen: list[tuple[Any, int, int, bool]] = []
+    seen: list[tuple[Any, int, int, bool, str]] = []
     for operand, (low, high, alignment, dtype) in zip(call.routine.operands, _reaches(plan)(values), strict=True):
         pointer = args.get(operand.name, 0)
         if type(pointer) is not Pointer:
@@ -56,10 +56,11 @@ def pointers_are_sound(call: Call, plan: Plan, values: Values) -> bool:
             return False
         if space is not None:
             low, high, writes = low + place, high + place, operand.access != "reads"
-            for other_space, other_low, other_high, other_writes in seen:
-                if low < other_high and other_low < high and (writes or other_writes) and space == other_space:
+            for other_space, other_low, other_high, other_writes, other in seen:
+                meet = low < other_high and other_low < high and (writes or other_writes) and space == other_space
+                if meet and (low != other_low or (other, "True") not in operand.in_place):
                     return False
-            seen.append((space, low, high, writes))
+            seen.append((space, low, high, writes, operand.name))
     return True
 
 

@@ -115,6 +115,7 @@ def _missized(routine: Routine, attribute: str, size: str) -> Call | None:
     return None if judge(call).ok else call
 
 
+@lru_cache(maxsize=1024)
 def _read_call(routine: Routine, text: str, complaint: str) -> Call:
     args: dict[str, Any] = {}
     for key, value in _FIELD.findall(text):
