@@ -88,8 +88,10 @@ class Cublas(Backend):
         return copy.raw
 
     def _free_bytes(self, memory: str) -> int:
-        on_host = super()._free_bytes(memory)
-        return on_host if memory in ("host", "pinned") else int(self._runtime.memGetInfo()[0])
+        try:
+            return super()._free_bytes(memory) if memory in ("host", "pinned") else int(self._runtime.memGetInfo()[0])
+        except self._runtime.CUDARuntimeError:
+            return 0  # An earlier call has killed the context, which the next synchronisation tells.
 
     def _acquire(self, memory: str, size: int) -> int:
         if memory == "host":

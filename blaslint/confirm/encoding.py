@@ -14,7 +14,7 @@ _SHORT_FLOATS = {"bfloat16": "float32", "float8_e5m2": "float16"}
 
 def is_supported(dtype: str) -> bool:
     part = DTYPES[dtype].part or dtype
-    return part in _SHORT_FLOATS or not part.startswith(("float8", "float4", "float6", "float128"))
+    return part in _SHORT_FLOATS or not part.startswith(("float8_", "float4_", "float6_", "float128"))
 
 
 def encode(values: ArrayLike, dtype: str) -> NDArray[np.uint8]:
