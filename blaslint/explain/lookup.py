@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from blaslint import catalog
+from blaslint.catalog import lt
 from blaslint.catalog.model import Routine
 from blaslint.engine.call import Call
 from blaslint.explain import topics
@@ -91,7 +92,7 @@ def _of_name(text: str, target: str | None) -> Explanation:
         routines = list(catalog.routines(target or "cublas"))
     if family := _family(word, routines):
         return topics.of_family(word, family)
-    names = [*rule_ids(), *topics.statuses(), *(routine.name for routine in routines)]
+    names = [*rule_ids(), *topics.statuses(), *lt.names(), *(routine.name for routine in routines)]
     spellings = {name.lower().removeprefix("cublas"): name for name in names}
     near = get_close_matches(word.removeprefix("cublas"), spellings, n=1, cutoff=0.75)
     hint = f"; did you mean {spellings[near[0]]}?" if near else "."

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from blaslint import catalog
+from blaslint.catalog import lt
 from blaslint.catalog.model import Routine
 from blaslint.explain import page, parameters
 from blaslint.explain.schema import schema
@@ -69,12 +70,14 @@ def _routines() -> Iterator[str]:
     yield (
         "Each routine's parameters, in order. The number after one is what the library prints when it rejects it,\n"
         "under the name shown; `silent` is a rejection that prints nothing. `blaslint explain ROUTINE` adds what each\n"
-        "parameter must be. A `_64` form is listed only where it differs. cuBLASLt prints no numbers, and is left out."
+        "parameter must be. A `_64` form is listed only where it differs."
     )
     for title, target, api, remark in _SECTIONS:
         routines = [routine for routine in catalog.routines(target) if routine.api == api]
         yield from (f"## {title}", f"The numbers are those of {routines[0].library}. {remark}".strip())
         yield _table(("Routines", "Printed name", "Parameters"), _rows(routines))
+    yield from ("## cuBLASLt", "These print nothing. [cuBLASLt](cublaslt.md) describes their descriptors.")
+    yield "\n".join(f"- `{routine.name}`" for routine in lt.routines())
 
 
 def _rows(routines: Sequence[Routine]) -> Iterator[tuple[str, str, str]]:
