@@ -20,6 +20,8 @@ class Options(NamedTuple):
     notes: bool = False
     prove: bool = False
     """Also try to prove the calls that have no finding, for `Scanner.summary`."""
+    pageable_access: bool | None = False
+    """Whether kernels can reach pageable host memory."""
 
 
 class SourceError(Exception):

@@ -18,12 +18,14 @@ from blaslint.source.reading.files import File
 from blaslint.source.reading.headers import Headers
 from blaslint.source.reading.macros import Macro, define
 from blaslint.source.reading.preprocessor import Preprocessor
-from blaslint.source.reading.program import Parsed, Program, parse_unit
+from blaslint.source.reading.program import Dialect, Parsed, Program, parse_unit
 from blaslint.source.reading.syntax import Unit
 from blaslint.source.results import Outcome, Results
 from blaslint.source.wrappers import Wrappers
 
 MAX_CONFIGURATIONS = 12
+_MAPPING_HINTS = ("use_device", "unified_shared", "ageableMemoryAccess", "PAGEABLE_MEMORY_ACCESS", "operator new")
+"""OpenACC and OpenMP swap a host pointer for its device copy, and a program that asks for HMM means to use it."""
 Parse = tuple[Unit, Table]
 
 
@@ -62,7 +64,9 @@ class Analyser:
                 yield configuration, [parse_unit(unit), *map(self.parsed.get, preprocessor.units[:-1])]
 
     def _entries(self, file: File, parses: list[Parse]) -> Entries:
-        program = Program([table for _, table in parses], file.path.suffix == ".c", self.options.target)
+        is_mapped = self.options.pageable_access is not False or any(hint in file.text for hint in _MAPPING_HINTS)
+        dialect = Dialect(file.path.suffix == ".c", self.options.target, is_mapped)
+        program = Program([table for _, table in parses], dialect)
         return Entries(program, *parses[0])
 
     def _interpret(self, file: File, parses: list[Parse], results: Results) -> Entries:

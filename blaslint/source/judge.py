@@ -280,7 +280,7 @@ def _narrowed(case: Case, param: str) -> Case:
 
 def _is_proved(whole: Case) -> bool:
     """Whether no check can fail, for any sizes from 1 up."""
-    every = [*(partial(_engine_check, check) for check in engine.CHECKS), _own_check]
+    every: list[Check] = [*(partial(_engine_check, check) for check in engine.CHECKS), _own_check]
     try:
         for case in cases.split(whole):
             prover = cases.prover_for(case, frozenset())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from blaslint.source import routines
-from blaslint.source.reading.files import WORD, File, Span
+from blaslint.source.reading.files import File, Span, words_in
 from blaslint.source.reading.headers import Headers
 from blaslint.source.reading.preprocessor import MAX_INCLUDE_DEPTH, sections
 from blaslint.source.reading.program import parse_unit
@@ -34,7 +34,7 @@ class Wrappers:
 
 
 def _mentions(file: File, names: frozenset[str]) -> bool:
-    return bool(names) and not names.isdisjoint(WORD.findall(file.text))
+    return bool(names) and not names.isdisjoint(words_in(file.text))
 
 
 def _extended(header: File, names: frozenset[str]) -> frozenset[str]:

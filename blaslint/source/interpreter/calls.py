@@ -62,13 +62,13 @@ def _indirect(machine: Machine, place: Place, node: Node) -> Place:
 
 def _named(machine: Machine, name: str, callee: Node, node: Node) -> Place:
     given = field(node, "arguments")
-    if routine := routines.find(name, given.named_child_count, machine.program.target):
+    if routine := routines.find(name, given.named_child_count, machine.program.dialect.target):
         return nowhere(value=sites.visit(machine, routine, node))
     scope = typenames.qualifier(callee)
     standard = scope is not None and text(scope) in ("std", "thrust")
     candidates, home = ([], None) if standard else _candidates(machine, name, callee)
     if name in library.MODELS and not (home or (any(item.value for item in candidates) and name not in ("min", "max"))):
-        return nowhere(value=library.MODELS[name](machine, machine.arguments(given), node))
+        return nowhere(value=library.call(machine, name, given, node))
     if not candidates and (kind := typenames.named(machine, callee)):
         return _construct(machine, kind, given)
     explicit = typenames.template_arguments(machine, plain_name(callee))
@@ -171,7 +171,7 @@ def _unknown(machine: Machine, name: str, args: list[Argument], by_reference: bo
     if args and _STATUS.match(text(args[0].node)):
         return
     # In C, only a macro can change a variable that is passed by name.
-    functions.pass_blindly(machine, args, by_reference or name.isupper() or not machine.program.is_c)
+    functions.pass_blindly(machine, args, by_reference or name.isupper() or not machine.program.dialect.is_c)
     machine.call_unknown()
     if re.search(r"regist|pin|lock", name, re.IGNORECASE):
         for arg in args:

@@ -20,8 +20,7 @@ from blaslint.source.interpreter.datatypes import Type
 from blaslint.source.interpreter.machine import Budget, Exhausted, Frame, Machine
 from blaslint.source.interpreter.values import Block
 from blaslint.source.reading.definitions import CLASSES, Definition, Table
-from blaslint.source.reading.files import WORD
-from blaslint.source.reading.preprocessor import closing
+from blaslint.source.reading.files import closing, words_in
 from blaslint.source.reading.program import Program
 from blaslint.source.reading.syntax import Unit
 
@@ -76,7 +75,7 @@ class Entries:
         for node in [self.unit.root] if self.unit.root.is_error else self._statements():
             source = self.unit.code[node.start_byte : node.end_byte]
             acts = "(" in source and (node.type != "declaration" or "=" in source)
-            if acts and (routines.mentioned_in(source) or wrappers.intersection(WORD.findall(source))):
+            if acts and (routines.mentioned_in(source) or wrappers & words_in(source)):
                 return True
         return False
 
@@ -87,7 +86,7 @@ class Entries:
     def alone(self, start: int, end: int) -> Machine:
         """A call that no run came to, from its own text. `start` and `end` bound the routine's name."""
         code = self.unit.code
-        machine = Machine(Program([], self.program.is_c, self.program.target), self.unit, Budget(SPARE_STEPS))
+        machine = Machine(Program([], self.program.dialect), self.unit, Budget(SPARE_STEPS))
         stop = closing(code, end, len(code))
         if stop and (again := self.unit.expression(start, stop)):
             machine.frame.unit, call = again

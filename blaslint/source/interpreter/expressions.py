@@ -44,7 +44,8 @@ def _list(machine: Machine, node: Node) -> Value:
 
 @handles(PLACES, "parenthesized_expression")
 def _parenthesized(machine: Machine, node: Node) -> Place:
-    return machine.locate(last(node)) if node.named_child_count == 1 else _unreadable(machine, node)
+    inside = node.named_children
+    return machine.locate(inside[0]) if len(inside) == 1 else _unreadable(machine, node)
 
 
 @handles(PLACES, "comma_expression")

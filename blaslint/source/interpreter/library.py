@@ -48,6 +48,15 @@ def pass_pointers(machine: Machine, args: list[Argument]) -> None:
             machine.state.release(value)
 
 
+def call(machine: Machine, name: str, given: Node, node: Node) -> Value:
+    model, items = MODELS[name], given.named_children
+    args = [machine.argument(item) for item in items[:1]]
+    if model is _copy and args and isinstance(target := args[0].value, Address) and tables.is_data(target):
+        machine.state.release(target)  # the commonest call of all, and its other arguments tell us nothing
+        return SUCCESS
+    return model(machine, args + [machine.argument(item) for item in items[1:]], node)
+
+
 def pin(machine: Machine, value: Value) -> None:
     if isinstance(value, Address) and value.block.origin:
         machine.pinned.add(value.block.origin.spot)

@@ -128,6 +128,8 @@ class Machine:
 
     def evaluate(self, node: Node) -> Value:
         kind = node.type
+        if kind == "identifier" and type(local := self.frame.names.get(text(node))) is Place:
+            return self.load(local)
         if locate := PLACES.get(kind):
             return self.load(locate(self, node))
         if handler := EXPRESSIONS.get(kind):

@@ -176,7 +176,9 @@ class _Reader:
         if state.content(block) is Void.FREED:
             self.origins[param.name].append(block.freed)
             return Pointer("freed")
-        memory = None if block.origin and block.origin.spot in self.machine.pinned else block.memory
+        is_pinned = block.origin is not None and block.origin.spot in self.machine.pinned
+        is_mapped = is_pinned or self.machine.program.dialect.maps_host_memory
+        memory = None if is_mapped and block.memory == "host" else block.memory
         value = state.read(Place(block, address.path)) if address.single else None
         return Pointer(
             memory,

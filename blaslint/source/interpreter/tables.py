@@ -29,6 +29,11 @@ class Filling(NamedTuple):
     """It was given a matrix's elements."""
 
 
+def is_data(address: Address) -> bool:
+    """As opposed to what may be a table."""
+    return address.single or (address.pointee is not None and address.pointee.name in REALS)
+
+
 def copy(machine: Machine, target: Value, source: Value, size: Number | None, node: Node) -> None:
     state = machine.state
     if not isinstance(target, Address):
@@ -36,7 +41,7 @@ def copy(machine: Machine, target: Value, source: Value, size: Number | None, no
         return
     whole = Place(target.block, target.path)
     old = state.read(whole)
-    if not isinstance(source, Address) or target.single or (target.pointee and target.pointee.name in REALS):
+    if not isinstance(source, Address) or is_data(target):
         state.release(target)
         return
     content = state.read(Place(source.block, source.path))

@@ -10,7 +10,7 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from blaslint.source.reading.files import WORD
+from blaslint.source.reading.files import words_in
 from blaslint.source.reading.syntax import Unit, bare_name, field, has_word, last, plain_name, text
 
 CLASSES = ("struct_specifier", "class_specifier", "union_specifier")
@@ -38,7 +38,7 @@ class Definition:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(WORD.findall(self.source))
+        return words_in(self.source)
 
     @cached_property
     def members(self) -> Table:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from blaslint.source.reading.files import WORD, Span
+from blaslint.source.reading.files import Span, words_in
 
 MAX_TOKENS = 20_000
 """The tokens that one use of a macro may produce, at all levels together. A use that needs more stays as it is."""
@@ -28,7 +28,7 @@ class Macro:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(WORD.findall(self.body))
+        return words_in(self.body)
 
     @cached_property
     def steps(self) -> list[tuple[str, str, str]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from blaslint.source.reading import conditions
 from blaslint.source.reading.conditions import Configuration
-from blaslint.source.reading.files import WORD, File, Span
+from blaslint.source.reading.files import File, Span, closing, separated, words_in
 from blaslint.source.reading.headers import Headers
 from blaslint.source.reading.macros import Expander, Macro, Token, TooLarge, define, tokenize
 from blaslint.source.reading.syntax import Piece, Unit
@@ -19,8 +19,7 @@ TOKENS_A_CHARACTER = 2
 """With `SPARE_TOKENS`, bounds the work of all the macros in a file."""
 SPARE_TOKENS = 200_000
 _DIRECTIVE = re.compile(r"\n[ \t]*+#[ \t]*(\w*)(.*)")
-_OPENING = re.compile(r"\s*\(")
-_PARENTHESIS = re.compile(r"[()]")
+_GAP = re.compile(" {48}\\s*")
 _LIBRARY_CALL = re.compile(
     r"\s*\([\s(]*(?:\w+\s*=\s*)?(?:cu(?:da|blas|rand|solver|sparse|dnn|fft|[A-Z])|cblas_)\w*\s*\("
 )
@@ -47,7 +46,7 @@ class Section:
 
     def __init__(self, directive: str, operand: str, line: Span, end: int) -> None:
         self.directive, self.operand, self.line, self.end = directive, operand.strip(), line, end
-        self.words = frozenset(WORD.findall(line.file.code, line.end, end))
+        self.words = words_in(line.file.code[line.end : end])
         self.macro = define(operand, line) if directive == "define" else None
         self.texts: dict[frozenset[Macro], _Text] = {}
         """By the macros that it uses."""
@@ -150,17 +149,6 @@ def _unit(file: File, texts: list[_Text]) -> Unit:
     return Unit(file, "".join([text.code for text in texts]), cache(lambda: list(pieces())))
 
 
-def closing(code: str, start: int, end: int) -> int | None:
-    """Just past the list in parentheses that comes next."""
-    if _OPENING.match(code, start, end):
-        level = 0
-        for match in _PARENTHESIS.finditer(code, start, min(end, start + 20_000)):
-            level += 1 if match[0] == "(" else -1
-            if not level:
-                return match.end()
-    return None
-
-
 class _Expansion:
     """Of one file."""
 
@@ -186,30 +174,42 @@ class _Expansion:
         pieces: list[Piece] = []
         length = 0
         for start, end, tokens in [*self._replacements(section), (section.end, section.end, [])]:
-            for text, *place in [
-                (code[copied:start], copied, start, None),
-                *((token.text + " ", *token[1:4]) for token in tokens),
-            ]:
-                parts.append(text)
-                pieces.append(Piece(length, *place))
-                length += len(text)
+            parts.append(code[copied:start])
+            pieces.append(Piece(length, copied, start))
+            length += start - copied
+            for token in tokens:
+                parts.append(token.text + " ")
+                pieces.append(Piece(length, token.start, token.end, token.macro))
+                length += len(token.text) + 1
             copied = end
         return _Text("".join(parts), pieces)
 
+    def _uses(self, section: Section) -> list[tuple[int, int, str]]:
+        """Each macro's name and, with no name, each long blank: the parser would read it byte by byte."""
+        code, first = self.file.code, section.line.end
+        found = [(*gap.span(), "") for gap in _GAP.finditer(code, first, section.end)]
+        names = sorted(self.macros.keys() & section.words)
+        spaced = f" {separated(code[first : section.end])} " if names else ""
+        for name in names:
+            self.tokens_left -= len(spaced) // 1000
+            at = -1
+            while self.tokens_left > 0 and (at := spaced.find(f" {name} ", at + 1)) >= 0:
+                found.append((first + at, first + at + len(name), name))
+        return sorted(found)
+
     def _replacements(self, section: Section) -> Iterator[tuple[int, int, list[Token]]]:
-        code, used = self.file.code, self.macros.keys() & section.words
-        if not used:
-            return
+        code = self.file.code
         reached, semicolon = 0, None
-        for word in [word for word in WORD.finditer(code, section.line.end, section.end) if word[0] in used]:
-            start, end = word.span()
+        for start, end, name in self._uses(section):
             if semicolon and reached <= semicolon <= start:
                 yield semicolon, semicolon, [Token(";", semicolon - 1, semicolon)]
                 semicolon = None
             if start < reached or self.tokens_left < 0:
                 continue
-            macro = self.macros[word[0]]
-            if macro.params and macro.body and _LIBRARY_CALL.match(code, end) and not _DOES_MORE.search(macro.body):
+            macro = self.macros.get(name)
+            if macro is None:
+                yield start + 1, end, []
+            elif macro.params and macro.body and _LIBRARY_CALL.match(code, end) and not _DOES_MORE.search(macro.body):
                 # A status macro. What it does on failure costs time and tells nothing, so only its name is dropped.
                 stop = closing(code, end, section.end)
                 semicolon = stop if stop and not _STATEMENT_END.match(code, stop) else semicolon

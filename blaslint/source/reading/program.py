@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from blaslint.source.reading.definitions import Definition, Table, index
-from blaslint.source.reading.files import WORD
+from blaslint.source.reading.files import words_in
 from blaslint.source.reading.syntax import Unit, bare_name
 
 MAX_CACHED_UNITS = 1024
@@ -41,9 +41,16 @@ def parse_unit(unit: Unit) -> tuple[Unit, Table]:
     return unit, table
 
 
+class Dialect(NamedTuple):
+    is_c: bool
+    target: str | None
+    maps_host_memory: bool
+    """A pointer that looks like the host's may be one that the GPU can follow."""
+
+
 class Program:
-    def __init__(self, tables: Sequence[Table], is_c: bool, target: str | None) -> None:
-        self.tables, self.is_c, self.target = tables, is_c, target
+    def __init__(self, tables: Sequence[Table], dialect: Dialect) -> None:
+        self.tables, self.dialect = tables, dialect
         self.types: dict[str, Any] = {}
         """The interpreter's answers for plain names."""
         self.costly: set[Definition] = set()
@@ -83,7 +90,7 @@ class Program:
         return set().union(*self.tables)
 
     def uses_globals(self, source: str) -> bool:
-        found = (item for word in self._names.intersection(WORD.findall(source)) for item in self.find(word))
+        found = (item for word in self._names & words_in(source) for item in self.find(word))
         return any(item.kind == "variable" and not item.is_constant for item in found)
 
     def holds(self, test: Callable[[Program, Definition], bool], function: Definition) -> bool:

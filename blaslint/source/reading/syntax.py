@@ -57,6 +57,8 @@ def plain_name(node: Node) -> Node:
 
 
 def bare_name(node: Node) -> str:
+    if not node.child_count:
+        return text(node)
     node = plain_name(node)
     return text(node.child_by_field_name("name") or node)
 

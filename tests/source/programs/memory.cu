@@ -100,3 +100,8 @@ void transfers() {
   cublasSetMatrix(8, 8, sizeof(host[0]), host, 8, device, 4);  // error: leading-dimension ldb
   cublasSgemv('t', 8, 8, 1.0f, host, 8, device, 1, 0.0f, device + 8, 1);  // error: residency A
 }
+
+void sized_by_target(cublasHandle_t h) {
+  float *x = (float *)malloc(8 * sizeof *x);
+  cblas_sscal(9, 2, x, 1);  // error: out-of-bounds x
+}

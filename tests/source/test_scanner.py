@@ -1,0 +1,126 @@
+"""Headers, options, callers in other files, and what a report points to."""
+
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+from blaslint.source import SUFFIXES, Options, SourceError, scanner
+from blaslint.source.scanner import Scanner
+
+PROGRAMS = Path(__file__).parent / "programs"
+GEMV = "cublasSgemv(h, CUBLAS_OP_N, {m}, 2, a, A, {lda}, x, 1, a, y, 1);"
+
+
+def gemv(m, lda):
+    return GEMV.format(m=m, lda=lda)
+
+
+@pytest.fixture
+def scan(tmp_path):
+    def run(files, **options):
+        paths = [tmp_path / name for name in files]
+        for path, text in zip(paths, files.values(), strict=True):
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(text)
+        run.scanner = Scanner(Options(**options), paths)
+        return [item for path in paths for item in run.scanner.scan(path)]
+
+    return run
+
+
+def messages(items):
+    return [(Path(item.path).name, finding.message) for item in items for finding in item.verdict.findings]
+
+
+def test_headers_are_found_beside_the_file_and_in_include_folders(scan, tmp_path):
+    (tmp_path / "inc").mkdir()
+    (tmp_path / "inc" / "pitch.h").write_text("const int pitch = 3;")
+    files = {"a.cu": f'#include "rows.h"\n#include <pitch.h>\n#include "absent.h"\n{gemv("ROWS", "pitch")}'}
+    files["rows.h"] = '#pragma once\n#include "rows.h"\n#define ROWS 4'
+    assert messages(scan(files)) == []
+    assert messages(scan(files, include_dirs=[tmp_path / "inc"])) == [("a.cu", "lda = 3, but A has 4 rows")]
+
+
+def test_a_header_means_what_each_includer_makes_it_mean(scan):
+    files = {f"{rows}.cu": f'#define ROWS {rows}\n#include "h.h"\n{gemv("rows", 4)}' for rows in (4, 5)}
+    assert messages(scan(files | {"h.h": "const int rows = ROWS;"})) == [("5.cu", "lda = 4, but A has 5 rows")]
+
+
+def test_defines_replace_defaults(scan):
+    files = {"a.c": f"#ifndef ROWS\n#define ROWS 2\n#endif\n{gemv('ROWS', 4)}"}
+    assert messages(scan(files)) == []
+    assert messages(scan(files, defines=["ROWS=2*3"])) == [("a.c", "lda = 4, but A has 6 rows")]
+    with pytest.raises(SourceError, match="NAME=VALUE"):
+        scan(files, defines=["1=2"])
+
+
+def test_a_configuration_that_is_an_error_is_not_judged(scan):
+    text = f"int ld = 0;\n#if defined(A)\nld = 4;\n#else\n#error no size\n#endif\n{gemv(4, 'ld')}"
+    (item,) = scan({"a.c": text})
+    assert item.verdict.ok
+
+
+def test_a_caller_in_another_file_turns_a_warning_into_an_error(scan):
+    callee = {"solve.cu": f"void solve(int n) {{ {gemv('n', 1)} }}"}
+    assert messages(scan(callee)) == [("solve.cu", "lda = 1, but A has n rows: wrong whenever n > 1")]
+    (item,) = scan(callee | {"main.cpp": "void solve(int);\nint main() { solve(5); }"})
+    assert messages([item]) == [("solve.cu", "lda = 1, but A has 5 rows")]
+    assert [(Path(mark.path).name, mark.line) for mark in item.marks["lda"]] == [("solve.cu", 1), ("main.cpp", 2)]
+
+
+def test_a_name_that_two_files_define_links_to_neither(scan):
+    files = {"a.cu": f"void solve(int n) {{ {gemv('n', 4)} }}", "b.cu": "void solve(int n) {}"}
+    assert messages(scan(files | {"main.cu": "int main() { solve(5); }"})) == []
+
+
+def test_a_finding_in_a_header_is_given_once(scan):
+    files = dict.fromkeys(("a.cu", "b.cu"), '#include "w.h"\nvoid f() { wrap(5); }')
+    files["w.h"] = f"inline void wrap(int n) {{ {gemv('n', 4)} }}"
+    assert messages(scan(files)) == [("w.h", "lda = 4, but A has 5 rows")]
+
+
+def test_marks_show_the_argument_and_where_its_value_came_from(scan):
+    (item,) = scan({"a.cu": f"#define PITCH 3\n/* é */ int ld = PITCH;\n{gemv(4, 'ld')}"})
+    shown = [(mark.line, mark.text[mark.column - 1 :][: mark.width], mark.label) for mark in item.marks["lda"]]
+    assert shown == [(3, "ld", ""), (2, "PITCH", "set here"), (1, "#define PITCH 3", "PITCH is defined here")]
+
+
+def test_the_prediction_is_given_only_where_it_is_known(scan):
+    bad, unknown = scan({"a.cu": f"void f(int m, int ld) {{ {gemv('m + 1', 'm')} {gemv('m', 'ld')} }}"})
+    assert (bad.verdict.prediction.status, unknown.verdict.prediction.outcome) == (7, "unknown")
+
+
+def test_exchanged_sizes_are_named_as_the_cause():
+    (item,) = Scanner(Options()).scan(PROGRAMS / "strided.cu")
+    assert {finding.fix for finding in item.verdict.findings} == {"m and n are exchanged: m = 3, n = 1"}
+
+
+def test_the_summary_counts_proofs(scan):
+    calls = gemv("m", "m + 1") + gemv(2, 2) + gemv("m", "ld") + gemv(2, 1)
+    scan({"a.cu": f"void f(int m, int ld) {{ {calls} }}"}, prove=True)
+    assert scan.scanner.summary() == "4 call sites in source: 2 proved, 1 with findings, 1 could not be decided"
+
+
+@pytest.mark.parametrize(
+    ("before", "options"), [("#pragma acc host_data use_device(x)\n", {}), ("", {"pageable_access": True})]
+)
+def test_host_memory_may_be_mapped(scan, before, options):
+    call = "cublasSscal(h, 4, a, x, 1);"
+    assert len(messages(scan({"a.c": f"float x[4];\n{call}"}))) == 1
+    assert messages(scan({"a.c": f"float x[4];\n{before}{call}"}, **options)) == []
+
+
+def test_several_processes_give_the_result_of_one(scan, monkeypatch):
+    files = {path.name: path.read_text() for path in sorted(PROGRAMS.iterdir())}
+    results = []
+    for seconds in (float("inf"), -1):
+        monkeypatch.setattr(scanner, "SECONDS_ALONE", seconds)
+        results.append([(item.call.routine, item.line, item.verdict, item.marks) for item in scan(files)])
+    assert results[0] == results[1]
+
+
+def test_the_pre_commit_hook_takes_every_source_suffix():
+    (hook,) = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+    assert all(re.search(hook["files"], f"src/a{suffix}") for suffix in SUFFIXES)
