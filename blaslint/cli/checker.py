@@ -90,7 +90,12 @@ class Checker:
             if settings not in self.scanners:
                 folders = tuple((settings.root or Path()) / folder for folder in settings.include)
                 options = source.Options(
-                    settings.define, folders, settings.target, settings.wants_notes, self.report.verbose
+                    settings.define,
+                    folders,
+                    settings.target,
+                    settings.wants_notes,
+                    prove=self.report.verbose,
+                    pageable_access=self.machine.get("pageable_access", False),
                 )
                 self.scanners[settings] = Scanner(options, files=self.sources)
             items = self.scanners[settings].scan(Path(path), data)

@@ -92,6 +92,11 @@ def test_bad_settings_get_status_2_and_their_cause(blaslint, write, settings, me
     assert message in result.stderr
 
 
+def test_source_takes_the_machines_facts(rows, write):
+    write("a.cu", "void f() { float x[4]; cublasSscal(h, 4, &a, x, 1); }")
+    assert (found(rows("a.cu")), found(rows("a.cu --pageable-access"))) == ({"a.cu": ["residency"]}, {"a.cu": []})
+
+
 def test_source_takes_macros_and_headers_from_options_and_settings(blaslint, rows, piped, write):
     write("a.cu", '#include "sizes.h"\n' + SOURCE)
     write("include/sizes.h", "#define LDB 1\n")
