@@ -26,14 +26,16 @@ def legal(routine: Routine, random: Random) -> Call:
     draw = _setting if "attr" in routine.by_name else _product if "Ddesc" in routine.by_name else _transform
     while True:
         call = _call(routine, draw(routine, random))
-        repairs = {name: value for each in judge(call).findings for name, value in (each.changes or {}).items()}
-        if judge(call := _call(routine, {**call.args, **repairs})).ok:
+        if not (findings := judge(call).findings):
+            return call
+        repairs = {name: value for each in findings for name, value in (each.changes or {}).items()}
+        if repairs and judge(call := _call(routine, {**call.args, **repairs})).ok:
             return call
 
 
 def faulty(routine: Routine, random: Random, changes: int) -> Call:
     """A legal call with some arguments changed, but not so that it may kill the process or the context."""
-    choices = [each for each in routine.params if each.kind == "pointer" or each in routine.values]
+    choices = [*routine.values, *(each for each in routine.params if each.kind == "pointer")]
     choices = [each for each in choices if not each.name.endswith(_NOT_CHANGED)]
     while True:
         args = dict(legal(routine, random).args)
@@ -48,7 +50,7 @@ def faulty(routine: Routine, random: Random, changes: int) -> Call:
 def _call(routine: Routine, args: Args) -> Call:
     """The rules give a tiled matrix no extent, so it gets room here."""
     tiled = {name: Pointer(bytes=_TILED_BYTES) for name in "ABCD" if args.get(f"{name}desc_order", 0) >= _COL32}
-    known = {name: value for name, value in (tiled | args).items() if name in routine.by_name}
+    known = {name: value for name, value in (args | tiled).items() if name in routine.by_name}
     return assemble(routine, known, _MACHINE)
 
 

@@ -157,12 +157,8 @@ def _value(param: Param, text: str) -> Any:
 
 
 def _zero_scalars(routine: Routine, args: dict[str, Any], text: str, complaint: str) -> dict[str, int]:
-    """The log hides alpha, and often beta. Beside a NULL matrix they are zero, unless the library says otherwise."""
-    null = {name for name in "ABC" if args.get(name, 0) is None}
+    """Only a matmul that runs has its beta logged. Elsewhere a scalar is 0 where that avoids a finding on a guess."""
     if routine.name == "cublasLtMatrixTransform":
-        zero = {"alpha": "A" in null, "beta": "B" in null}
-    else:
-        zero = {"alpha": bool(null - {"C"}), "beta": " beta=0 " in text or bool(complaint)}
-    return {
-        name: 0 for name in zero if zero[name] and name in routine.by_name and f"{name} is not zero" not in complaint
-    }
+        return {scalar: 0 for scalar, matrix in (("alpha", "A"), ("beta", "B")) if args.get(matrix) is None}
+    is_zero = " beta=0 " in text or (complaint and "beta is not zero" not in complaint)
+    return {"beta": 0} if is_zero and "beta" in routine.by_name else {}
