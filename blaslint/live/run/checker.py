@@ -22,6 +22,10 @@ from blaslint.live.run.protocol import MAX_ENTRIES, PATIENCE_MS, Question, Reply
 
 _REFERENCE_BLAS = re.compile(r"/(blas|lib|lib64)/libc?blas(64)?\.so[^/]*$")
 _POOLED = re.compile(r"libtorch|cupy|xla_cuda|jax")
+_INSIDER = re.compile(r"/lib(cusolver|cusparse|cudnn|cudss|cutensor|cublas|lapack|magma)[^/]*$")
+"""Libraries that knowingly go beyond the manual, as cuSOLVER does with a NULL beta in geam."""
+_MEMORY_RULES = ("residency", "freed-memory", "out-of-bounds")
+"""The faults that an insider's call can have from the arrays that the program gave it."""
 _PACKAGES = re.compile(r".*/(site|dist)-packages/")
 _ON_DEVICE = "pointer tables and scalars on the GPU"
 _STREAM_GAPS = {
@@ -68,6 +72,7 @@ class _Route(NamedTuple):
     decode: Callable[[Words, int, Machine], Call]
     is_predictable: bool
     """The library is one whose answers the rules give."""
+    config: Config
 
 
 class _Conversation:
@@ -109,7 +114,7 @@ class _Conversation:
         verdict = engine.judge(call, self._notes)
         if "handle" in call.args:
             verdict = rules.amend(call, verdict, handle="null")
-        if not verdict.findings or not (verdict := self.checker.settings.config.filter(verdict)).findings:
+        if not verdict.findings or not (verdict := route.config.filter(verdict)).findings:
             return None
         if not route.is_predictable:
             verdict = verdict._replace(prediction=Prediction("unknown", "This BLAS library"))
@@ -149,7 +154,10 @@ class _Conversation:
             checker.gaps["the bounds of host arrays"] = None
         elif _POOLED.search(calling) and not checker.settings.exact_bounds:
             checker.gaps["exact bounds inside a framework's memory pool (see --exact-bounds)"] = None
-        return _Route(decoder(routine).call, is_predictable)
+        config = checker.settings.config
+        if _INSIDER.search(calling):
+            config = config._replace(select=[rule for rule in config.select or _MEMORY_RULES if rule in _MEMORY_RULES])
+        return _Route(decoder(routine).call, is_predictable, config)
 
     def _note_unread(self, call: Call, stream: Stream) -> None:
         if stream in _STREAM_GAPS:

@@ -89,6 +89,6 @@ def _memory(routine: Routine, field: Field, operand: Operand | None) -> Field:
         return field._replace(kind=Kind.TABLE, length=operand.count)
     if field.param.per_group:
         return field._replace(kind=Kind.SCALARS, length="group_count")
-    if operand and (operand.storage, operand.access, operand.rows.strip("()")) == ("scalar", "reads", "1"):
+    if operand and (operand.storage, operand.access) == ("scalar", "reads"):
         return field._replace(kind=Kind.SCALAR)
     return field

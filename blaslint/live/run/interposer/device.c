@@ -39,9 +39,9 @@ static bool is_piece(uintptr_t address) {
     return type == TYPE_HOST || (type && !managed && !ipc_capable && !pool);
 }
 
-bool may_continue(const struct region *region) {
-    return region->size && is_piece(region->start) &&
-           (is_piece(region->start - 1) || is_piece(region->start + region->size));
+/* For virtual memory the driver's range is the whole reservation, of which not all need be mapped. */
+bool may_continue(uintptr_t address, const struct region *region) {
+    return region->size && is_piece(address) && (is_piece(region->start - 1) || is_piece(region->start + region->size));
 }
 
 static void *stream_of(const struct call *call) {

@@ -38,6 +38,7 @@ static uintptr_t enter(struct call *call, double binding, va_list words) {
     for (int i = 0; i < call->binding->routine->words; i++) call->words[i] = va_arg(words, uint64_t);
     if ((uintptr_t)call < outer_call) return outer_call;
     outer_call = (uintptr_t)call;
+    call->stream_state = STREAM_UNASKED;
     const struct library *library = call->binding->library;
     if (call->caller < library->low || call->caller >= library->high) check(call);
     return 0;
@@ -46,7 +47,9 @@ static uintptr_t enter(struct call *call, double binding, va_list words) {
 #define SIX(array, i) array[i], array[i + 1], array[i + 2], array[i + 3], array[i + 4], array[i + 5]
 #define FORWARD(name, type) \
     static type name(double a, double b, double c, double d, double e, double f, double g, double binding, ...) { \
-        struct call call = {.caller = (uintptr_t)__builtin_return_address(0), .reals = {a, b, c, d, e, f, g}}; \
+        struct call call; \
+        call.caller = (uintptr_t)__builtin_return_address(0); \
+        memcpy(call.reals, (double[]){a, b, c, d, e, f, g}, sizeof call.reals); \
         va_list words; \
         va_start(words, binding); \
         uintptr_t before = enter(&call, binding, words); \

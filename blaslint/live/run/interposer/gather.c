@@ -64,7 +64,7 @@ static struct region region_of(struct record *record, uintptr_t address, bool ho
     if (!address || (host_follows && readable(address))) return region;
     bool has_driver = locate(address, &region);
     if (region.memory != MEMORY_UNKNOWN) {
-        if (record->line && may_continue(&region)) region.size = 0;
+        if (record->line && may_continue(address, &region)) region.size = 0;
     } else if (host_follows) {
         region.memory = MEMORY_FREED;
     } else if (has_driver) { /* What a graph allocates does not exist until it is launched. */

@@ -111,7 +111,7 @@ struct machine {
     int pageable_access, architecture; /* -1 is unknown. */
 };
 bool locate(uintptr_t address, struct region *region);
-bool may_continue(const struct region *region);
+bool may_continue(uintptr_t address, const struct region *region);
 bool capturing(struct call *call);
 enum stream settle(struct call *call);
 bool fetch(struct call *call, void *copy, uintptr_t address, size_t size);
