@@ -4,8 +4,10 @@
 - `python` runs, in one namespace a page, and `pycon` is a doctest.
 - A fence with `title="calls.yaml"` is written to that file.
 - `<!-- gpu -->` before a fence runs it only on a GPU, and `<!-- not run -->` never.
+- `<!-- compiler -->` runs it only where there is a C compiler and the system's OpenBLAS.
 """
 
+import ctypes.util
 import doctest
 import os
 import re
@@ -19,7 +21,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(
-    r'^(?:<!-- (?P<mark>gpu|not run) -->\n+)?```(?P<language>\w*)(?: title="(?P<file>[^"]+)")?\n(?P<body>.*?)^```$',
+    r'^(?:<!-- (?P<mark>gpu|compiler|not run) -->\n+)?```(?P<language>\w*)(?: title="(?P<file>[^"]+)")?\n(?P<body>.*?)^```$',
     re.MULTILINE | re.DOTALL,
 )
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -68,6 +70,8 @@ def run_doctest(body, namespace):
 @pytest.mark.parametrize(("page", "marks"), list(cases()))
 def test_examples_run_as_shown(page, marks, folder):
     namespace = {"__name__": "example"}
+    if "<!-- compiler -->" in page.read_text() and shutil.which("cc") and ctypes.util.find_library("openblas"):
+        marks = {*marks, "compiler"}
     for fence in FENCE.finditer(page.read_text()):
         if fence["mark"] not in marks:
             continue
