@@ -65,7 +65,7 @@ def find(name: str, api: str | None = None, target: str | None = None, default_t
         if form := known.get((stem, api, bool(wide))):
             return build.routine(form, target)
         form = known.get((stem, "v2", bool(wide)))
-        if form and api == "legacy" and not form.table.get("handle", True):
+        if form and api == "legacy" and not form.table(target).get("handle", True):
             return build.routine(form, target)
         if any(key[0] == stem for key in known):
             raise UnknownRoutine(name, f"has no {'64-bit ' * bool(wide)}{api} form")

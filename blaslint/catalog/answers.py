@@ -30,21 +30,24 @@ class Checks:
         return self.source(self.own.get(word) or f"bad({word})")
 
     def source(self, text: str) -> Source:
-        """`bad(lda)` holds where the contract on `lda` is broken."""
+        """`bad(lda)` holds where the contract on `lda` is broken, and `least(lda)` is its matrix's number of rows."""
         for word, meaning in self.shorthands.items():
             if word in text:
                 text = re.sub(rf"\b{word}\b", f"({meaning})", text)
-        pieces = re.split(r"bad\((\w+)\)", text)
+        pieces = re.split(r"((?:bad|least)\(\w+\))", text)
         pieces[::2] = map(self.signature.translate, pieces[::2])
-        pieces[1::2] = map(self._broken, pieces[1::2])
+        pieces[1::2] = map(self._from_contract, pieces[1::2])
         return "".join(pieces)
 
-    def _broken(self, word: str) -> Source:
+    def _from_contract(self, text: str) -> Source:
+        function, word = text[:-1].split("(")
+        if function == "least":
+            return str(self.constraints[word][0].repair)
         return "(" + (" or ".join(f"({found.broken})" for found in self.constraints.get(word, ())) or "False") + ")"
 
 
 def for_cublas(signature: Signature, constraints: Mapping[str, Sequence[Constraint]]) -> Iterator[Answer]:
-    table = signature.table.get("cublas", {})
+    table = signature.answers
     where = f"{signature.form.family}.toml, [{signature.form.key}.cublas]"
     files.refuse_unknown(table, _KEYS, where)
     checks = Checks(signature, table, constraints)

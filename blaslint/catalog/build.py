@@ -18,7 +18,8 @@ _KEYS = files.words(
 
 @cache
 def routine(form: Form, target: Any) -> Routine:
-    signature, table = Signature(form), form.table
+    signature = Signature(form, target)
+    table = signature.table
     settings = {key: value for key, value in table.items() if not (isinstance(value, dict) and _is_operand(key, value))}
     files.refuse_unknown(settings, _KEYS, f"{form.family}.toml, [{form.key}]")
     params = {role: signature.param(role) for role in signature.slots}

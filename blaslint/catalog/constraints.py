@@ -94,7 +94,7 @@ def _leading_dimension(
 def _meaningful(flag: Param) -> tuple[int, ...]:
     """The values that decide a shape, legal or not: herk's manual forbids T, yet T transposes."""
     assert flag.enum
-    return tuple(code for code, short in flag.enum.short.items() if len(short) == 1)
+    return tuple(code for code, short in flag.enum.short.items() if len(short) == 1 or code in flag.legal)
 
 
 @cache

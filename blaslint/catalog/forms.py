@@ -17,6 +17,7 @@ _APIS = {
     "_64": (),
 }
 _API_TAGS = frozenset(("v2", "legacy", "fortran", "cblas"))
+_TARGET_TAGS = frozenset(("cublas", "openblas", "netlib"))
 _NOT_INHERITED = ("name", "apis", "like")
 
 
@@ -33,9 +34,8 @@ class Form(NamedTuple):
     suffix: str
     """What cuBLAS adds to the exported name."""
 
-    @property
-    def table(self) -> Table:
-        return _specialised(self.family, self.key, self.precision, self.api)
+    def table(self, target: str) -> Table:
+        return _specialised(self.family, self.key, (self.precision, self.api, target))
 
 
 @cache
@@ -70,12 +70,12 @@ def _inherited(family: str, key: str) -> Table:
 
 
 @cache
-def _specialised(family: str, key: str, precision: str, api: str) -> Table:
-    """With the `for` tables that apply. Their keys list precisions, APIs or both."""
+def _specialised(family: str, key: str, traits: tuple[str, str, str]) -> Table:
+    """With the `for` tables that apply. Their keys list precisions, APIs and targets, and each list must fit."""
     table = _inherited(family, key)
     for tags, changes in table.get("for", {}).items():
-        apis = _API_TAGS.intersection(tags.split())
-        precisions = set(tags.split()) - apis
-        if api in (apis or [api]) and precision in (precisions or [precision]):
+        words = set(tags.split())
+        lists = (words - _API_TAGS - _TARGET_TAGS, words & _API_TAGS, words & _TARGET_TAGS)
+        if all(not listed or trait in listed for trait, listed in zip(traits, lists, strict=True)):
             table = files.merged(table, changes)
     return table

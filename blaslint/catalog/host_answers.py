@@ -11,7 +11,7 @@ from blaslint.catalog.answers import XERBLA, Checks
 from blaslint.catalog.model import Answer, Constraint, Transposition
 from blaslint.catalog.signatures import Signature
 
-_KEYS = frozenset(("checks", "prints", "numbers", "row_major_numbers", "row_major_order", "first", "then"))
+_KEYS = files.words("prints let first checks row_major_numbers row_major_prints reads_unused")
 _REFERENCE = "Parameter {number} to routine {name} was incorrect"
 _LAST_STEPS = ({"when": "crashes", "outcome": "crash"}, {"when": "stray", "outcome": "unknown"}, {"when": "True"})
 
@@ -19,7 +19,7 @@ _LAST_STEPS = ({"when": "crashes", "outcome": "crash"}, {"when": "stray", "outco
 def for_host(
     signature: Signature, constraints: Mapping[str, Sequence[Constraint]], target: str, transposed: Transposition | None
 ) -> Iterator[Answer]:
-    table = signature.table.get(target, {})
+    table = signature.answers
     files.refuse_unknown(table, _KEYS, f"{signature.form.family}.toml, [{signature.form.key}.{target}]")
     checks = Checks(signature, table, constraints)
 
@@ -30,8 +30,9 @@ def for_host(
     if {"lda", "AP"} & signature.slots.keys():
         for guard, role, number in _order(signature, table, target, transposed):
             when = f"{signature.translate(guard)} and ({checks.fails(role)})" if guard else checks.fails(role)
-            yield _rejection(signature, table, target, when, role, number)
-    yield from steps([*table.get("then", ()), *_LAST_STEPS])
+            name = table.get("row_major_prints") if guard == "layout == R" else None
+            yield _rejection(signature, name or table.get("prints", "{NAME}"), target, when, role, number)
+    yield from steps(_LAST_STEPS)
 
 
 def _order(
@@ -42,7 +43,7 @@ def _order(
     checked = [role for role in signature.roles("flag", "size", "ld", "inc") if role != "layout"]
     is_cblas = signature.form.api == "cblas"
     counts_layout = is_cblas and target == "netlib"
-    numbers = {role: fortran[role] + counts_layout for role in checked} | table.get("numbers", {})
+    numbers = {role: fortran[role] + counts_layout for role in checked}
     if is_cblas:
         yield "", "layout", int(counts_layout)
     yield from (("layout == C" if is_cblas else "", role, numbers[role]) for role in checked)
@@ -56,15 +57,13 @@ def _order(
     else:
         numbers = {role: numbers[seen_as[role]] for role in checked}
     numbers |= table.get("row_major_numbers", {})
-    order = table.get("row_major_order", "").split() or sorted(checked, key=lambda role: fortran[seen_as[role]])
+    order = sorted(checked, key=lambda role: fortran[seen_as[role]])
     yield from (("layout == R", role, numbers[role]) for role in order)
 
 
-def _rejection(signature: Signature, table: files.Table, target: str, when: str, role: str, number: int) -> Answer:
+def _rejection(signature: Signature, pattern: str, target: str, when: str, role: str, number: int) -> Answer:
     form = signature.form
-    name = table.get("prints", "{NAME}").format(
-        P=form.precision, NAME=form.stem.upper().ljust(6), name=form.stem.lower()
-    )
+    name = pattern.format(P=form.precision, NAME=form.stem.upper().ljust(6))
     if target == "openblas":
         return Answer(
             when, "rejected", None, number, XERBLA.format(name=name, number=f"{number:2}"), None, signature.name(role)

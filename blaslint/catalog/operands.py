@@ -33,7 +33,7 @@ def build(signature: Signature, role: str) -> Operand:
     shape, trans = table[access], None
     if match := _TRANSPOSED.fullmatch(shape):
         trans, rows, cols = match.groups()
-        shape = f"{rows} if {trans} == N else {cols}; {cols} if {trans} == N else {rows}"
+        shape = f"{cols} if {trans} in (T, C) else {rows}; {rows} if {trans} in (T, C) else {cols}"
     sizes = [_grouped(size) for size in re.split(r"; |, (?![^()]*\))", shape)]
     storage: Any = _storage(table)
     layout = _layout(signature, table, storage, sizes)
@@ -49,7 +49,7 @@ def build(signature: Signature, role: str) -> Operand:
     if access == "reads" or sizes != ["1"]:
         needed += [signature.table.get("runs", ""), table.get("when", ""), batch and f"{batch} > 0"]
     used = [_grouped(condition) for condition in dict.fromkeys(needed) if condition]
-    blind = signature.table.get("cublas", {}).get("reads_unused") if signature.form.api in ("v2", "legacy") else None
+    blind = signature.answers.get("reads_unused")
     reached = [
         f"({text} or {_grouped(blind)})" if blind and text == _grouped(table.get("when", "")) else text for text in used
     ]
@@ -63,7 +63,9 @@ def build(signature: Signature, role: str) -> Operand:
         itemsize=source(itemsize),
         alignment=source(table.get("alignment", itemsize)),
         used=source(" and ".join(used) or "True"),
-        reached=source(" and ".join(reached) or "True"),
+        reached="True"
+        if storage == "scalar" and signature.form.api == "fortran"
+        else source(" and ".join(reached) or "True"),
         rows=source(layout.rows),
         cols=source(layout.cols),
         pitch=source(layout.pitch),

@@ -20,9 +20,10 @@ class Slot(NamedTuple):
 class Signature:
     """The parameters of one form, under both their names."""
 
-    def __init__(self, form: Form) -> None:
+    def __init__(self, form: Form, target: str) -> None:
         self.form = form
-        self.table = table = form.table
+        self.table = table = form.table(target)
+        self.answers: Table = table.get(target, {})
         self.slots = {slot.role: slot for slot in _slots(table, form.api)}
         self.grouped = "group_count" in self.slots
         self.types: Table = files.conventions("precisions").get(form.precision, {})

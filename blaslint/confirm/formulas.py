@@ -24,7 +24,8 @@ def compute(routine: Routine, values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _op(matrix: Array, trans: str) -> Array:
-    return matrix if trans == "N" else matrix.T if trans == "T" else matrix.conj().T
+    conjugated = matrix.conj() if trans in ("C", "CONJG") else matrix
+    return conjugated.T if trans in ("T", "C") else conjugated
 
 
 def _symmetric(half: Array) -> Array:

@@ -145,7 +145,7 @@ class Stage:
         if operand.storage == "scalar":
             span = (0, max(_SMALLEST_SCALAR, footprint.span()[1]) * copies)
         else:
-            span = (footprint.span() if use.footprint else (0, 0)) if self.is_legal else _generous(footprint, scene)
+            span = _needed(footprint) if self.is_legal else _generous(footprint, scene)
         # Small things that the host writes go to pinned memory, which spares a copy and the wait for it.
         usual = "host" if use.side != "device" else "pinned" if is_steering(operand) else "device"
         named = pointer._replace(buffer=(pointer.buffer, *apart)) if pointer.buffer is not None else pointer
@@ -173,6 +173,11 @@ def is_steering(operand: Operand) -> bool:
 
 def is_pivots(operand: Operand) -> bool:
     return operand.access == "reads" and operand.dtype == "'int32'"
+
+
+def _needed(footprint: Footprint) -> tuple[int, int]:
+    """Whether it is used or not, since some kernels read what an alpha of 0 makes needless."""
+    return footprint.span() if min(footprint.rows, footprint.cols, footprint.count) > 0 else (0, 0)
 
 
 def _generous(footprint: Footprint, scene: Scene) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from blaslint.catalog import enums
 from blaslint.catalog.model import Routine
 from blaslint.engine import judge
 from blaslint.engine.call import Call
+from blaslint.engine.prediction import as_received
 from blaslint.generate import pointers
 from blaslint.generate.legal import SIZES, SMALL
 from blaslint.readers.spec import read_call
@@ -69,9 +70,15 @@ class Values(NamedTuple):
         call = generate.faulty(routine, random, random.choice((0, 0, 1, 1, 2, 3)), sizes)
         if "handle" in routine.by_name and random.random() < 0.15:
             call.pointer_mode = "device"
-        # A transfer of a negative length has no predictable answer, and mostly costs a process.
-        is_costly = routine.family.endswith("Vector") and call.args["n"] < 0
-        return self._call(routine, random) if is_costly else call
+        return self._call(routine, random) if _is_wasteful(call) else call
+
+
+def _is_wasteful(call: Call) -> bool:
+    """A transfer of a negative length mostly crashes, and what Reference CBLAS does not support never returns."""
+    if call.routine.target == "netlib":
+        call = as_received(call)
+        return any(finding.rule == "unsupported" for finding in judge(call).findings)
+    return call.routine.family.endswith("Vector") and call.args["n"] < 0
 
 
 class Types(NamedTuple):
@@ -93,7 +100,7 @@ def type_choices(routine: Routine) -> list[list[int]]:
     """The types that any table has and some that none has. Past four parameters, only the routine's own."""
     usual = [enums.enum("datatype").spellings[short] for short in _TYPES.split()]
     own = sorted({code for row in routine.type_rows for code in row.values()})
-    compute = [code for code in enums.enum("compute").names if code >= 64 or code in usual[:6]]
+    compute = [code for code in enums.enum("compute").names if code >= 64 or code in usual[:8]]
     names = routine.type_rows[0]
     return [compute if name == "computeType" else usual if len(names) <= 4 else own for name in names]
 
@@ -118,7 +125,7 @@ class Defects(NamedTuple):
     key: Key
     seed: str
     deaths: int
-    inspects: bool = False
+    inspects: bool = True
 
     def calls(self) -> list[Call]:
         random = Random(f"{self.key} {self.seed}")

@@ -36,6 +36,13 @@ class _Array(NamedTuple):
     inside: NDArray[np.bool_]
 
 
+class _Comparison(NamedTuple):
+    name: str
+    got: NDArray[Any]
+    wanted: NDArray[Any]
+    tolerance: float
+
+
 def can_inspect(stage: Stage) -> bool:
     places = [place for block in stage.blocks.values() for place in block.places]
     footprints = [place.footprint for place in places if place.footprint]
@@ -70,7 +77,8 @@ class Witness:
         self.arrays = {id(place): _locate(place) for block in stage.blocks.values() for place in block.places}
         self.meant = {key: self._fill(array) for key, array in self.arrays.items()}
         for key, array in self.arrays.items():
-            if len(array.place.block.places) > 1 and array.place.use.operand.storage != "scalar":
+            # Where operands or batch entries share memory, the last value written is the one that counts.
+            if not is_steering(array.place.use.operand) and not _is_converted(array):
                 self.meant[key] = np.where(array.inside, self._read(array, self.images), self.meant[key])
         for block in stage.blocks.values():
             if block.places:
@@ -87,17 +95,20 @@ class Witness:
             for block in blocks
         }
         found = [text for block in blocks for text in self._stray_writes(block, after[id(block)])]
-        has_formula = bool(self.stage.call.routine.computes)
         try:
-            found += self._wrong_results(after, returned) if has_formula else ()
-        except (ValueError, np.linalg.LinAlgError):
-            has_formula = False
-        short = [
-            array.place.use for array in self.arrays.values() if array.place.use.footprint and not array.inside.all()
-        ]
-        picks = "arg" in self.stage.call.routine.computes  # Whether a NaN is the largest element is not defined.
-        changes = all(scalar_value(scene, name) != 0 for scene in self.stage.scenes for name in scene.plan.scalars)
-        return tuple(dict.fromkeys(found)), bool(short) and has_formula and changes and not picks
+            comparisons = list(self._comparisons(self.meant, after, returned))
+            found += (text for each in comparisons for text in _difference(*each))
+            return tuple(dict.fromkeys(found)), not found and self._overrun_matters(comparisons, after, returned)
+        except (ValueError, TypeError, np.linalg.LinAlgError):  # The operands do not form the routine's equation.
+            return tuple(found), False
+
+    def _overrun_matters(self, comparisons: list[_Comparison], after: dict[int, Image], returned: Any) -> bool:
+        """Whether NumPy's result depends on what lies outside the allocations. A band can leave part of x unused."""
+        if all(array.inside.all() for array in self.arrays.values()) or "arg" in self.stage.call.routine.computes:
+            return False  # Whether a NaN is the largest or the smallest element is not defined.
+        other = {key: np.where(array.inside, self.meant[key], _CANARY) for key, array in self.arrays.items()}
+        pairs = zip(comparisons, self._comparisons(other, after, returned), strict=True)
+        return any(not np.array_equal(one.wanted, two.wanted) for one, two in pairs)
 
     def _fill(self, array: _Array) -> NDArray[Any]:
         """Random values, of which only those inside the allocation are stored."""
@@ -114,7 +125,7 @@ class Witness:
                 numbers = np.where(array.rows == array.cols, abs(numbers) + 2, numbers / array.shape[0])
         raw = encoding.encode(numbers.ravel(), array.dtype)
         meant = encoding.decode(raw, array.dtype).reshape(shape)
-        if _is_converted(held, array.dtype):
+        if _is_converted(array):
             other = encoding.encode(np.resize(numbers.ravel(), raw.size // DTYPES[held].size + 1), held)
             raw = other.ravel()[: raw.size].reshape(raw.shape)
         self.images[id(place.block)][array.positions[array.inside]] = raw.reshape(array.positions.shape)[array.inside]
@@ -138,14 +149,16 @@ class Witness:
         if changed.any():
             yield f"{changed.sum()} bytes of {name} that are not part of the result were overwritten"
 
-    def _wrong_results(self, after: dict[int, Image], returned: Any) -> Iterator[str]:
+    def _comparisons(
+        self, meant: dict[int, NDArray[Any]], after: dict[int, Image], returned: Any
+    ) -> Iterator[_Comparison]:
         routine = self.stage.call.routine
-        for scene, entry, arrays in self._problems():
+        for scene, entry, arrays in self._problems() if routine.computes else ():
             uses = [array.place.use for array in arrays.values()]
             if self.stage.is_legal and not any(use.footprint for use in uses if use.operand.storage != "scalar"):
                 continue
             values = scene.values | {name: scalar_value(scene, name) for name in scene.plan.scalars}
-            values |= {name: _as_meant(array, self.meant[id(array.place)], entry) for name, array in arrays.items()}
+            values |= {name: _as_meant(array, meant[id(array.place)], entry) for name, array in arrays.items()}
             expected = formulas.compute(routine, values)
             parts = (DTYPES[each.dtype].part or each.dtype for each in arrays.values() if "int" not in each.dtype)
             tolerance = _TOLERANCES[min((DTYPES[part].size for part in parts), default=8)]
@@ -153,11 +166,11 @@ class Witness:
                 if array.place.use.verb == "writes" and expected[name] is not values[name]:
                     got = self._read(array, after)[entry % len(array.positions)]
                     wanted = np.reshape(expected[name], array.shape)[array.rows, array.cols]
-                    yield from _difference(name, got, wanted, tolerance)
+                    yield _Comparison(name, got, wanted, tolerance)
             if routine.returns not in ("status", "void"):
                 counts_from_0 = routine.api == "cblas" and routine.returns.startswith("int")
                 got = np.array([complex(returned.real, returned.imag) + counts_from_0])
-                yield from _difference("the result", got, np.array([expected["result"]]), tolerance)
+                yield _Comparison("the result", got, np.array([expected["result"]]), tolerance)
 
     def _problems(self) -> Iterator[tuple[Scene, int, dict[str, _Array]]]:
         """Each entry of the batch, with its operands."""
@@ -180,8 +193,9 @@ class Witness:
             before += count
 
 
-def _is_converted(held: str, wanted: str) -> bool:
+def _is_converted(array: _Array) -> bool:
     """The owner's numbers are in another type than the one that the call reads."""
+    held, wanted = array.place.pointer.dtype or array.dtype, array.dtype
     is_view = (
         wanted == DTYPES[held].part
         or held == DTYPES[wanted].part

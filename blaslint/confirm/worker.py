@@ -7,7 +7,8 @@ import resource
 import struct
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
@@ -47,13 +48,12 @@ class Worker:
         for index in range(order.start, len(calls)):
             call = on_machine(calls[index], self.backend.about)
             verdict = judge(call)
-            is_deadly = verdict.prediction.outcome in ("fault", "crash")
+            is_deadly = verdict.prediction.outcome in ("fault", "crash", "unknown")
             forks = is_deadly and self.backend.can_fork
             alone = index < order.careful_until or order.task.inspects or (is_deadly and not forks)
             if alone:
                 yield self._report(batch, order, next_is_alone=True)
-            observe = self._observe_in_child if forks else self._observe
-            batch.append(_Made(call, verdict, observe(call, verdict, order.task.inspects)))
+            batch.append(_Made(call, verdict, self._observe(call, verdict, order.task.inspects, forks)))
             if alone or len(batch) >= BATCH or time.monotonic() > due:
                 yield self._report(batch, order, was_alone=alone)
                 due = time.monotonic() + _LONGEST_BATCH
@@ -75,37 +75,45 @@ class Worker:
             results.append(Result(found, call.routine.name, observation, spec))
         return Report(results, is_dead=bool(sync), next_is_alone=next_is_alone)
 
-    def _observe(self, call: Call, verdict: Verdict, inspects: bool) -> Observation:
+    def _observe(self, call: Call, verdict: Verdict, inspects: bool, forks: bool) -> Observation:
         backend = self.backend
         try:
-            stage = Stage(call, backend, verdict.ok or all(each.rule == "out-of-bounds" for each in verdict.findings))
+            stage = Stage(call, backend, all(each.rule == "out-of-bounds" for each in verdict.findings))
             examiner = witness.Witness(stage) if inspects and witness.can_inspect(stage) else None
             stage.fill_steering()
+            backend.function(call.routine)
             take_printed(1)
-            status, returned = invoke(call, backend, stage.addresses())
+            make = partial(_make, stage, examiner)
+            observation = _in_child(make) if forks else make()
         except Skipped as reason:
             return Observation(skipped=str(reason))
-        observation = Observation(status, take_printed(1), info=_host_info(stage))
-        if examiner and observation.outcome == "ok" and not backend.synchronize():
-            evidence, conclusive = examiner.evidence(returned)
-            return observation._replace(evidence=evidence, conclusive=conclusive)
         backend.reuse("host" if backend.can_fork else "device")
         return observation
 
-    def _observe_in_child(self, call: Call, verdict: Verdict, inspects: bool) -> Observation:
-        """A fork costs far less than a new worker."""
-        reader, writer = os.pipe()
-        if not (child := os.fork()):
-            try:
-                os.write(writer, pickle.dumps(self._observe(call, verdict, inspects)))
-            finally:
-                os._exit(0)
-        os.close(writer)
-        with os.fdopen(reader, "rb") as pipe:
-            answer = pipe.read()
-        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        observation: Observation = pickle.loads(answer) if answer else death(code, take_printed(1))
-        return observation
+
+def _make(stage: Stage, examiner: witness.Witness | None) -> Observation:
+    status, returned = invoke(stage.call, stage.backend, stage.addresses())
+    observation = Observation(status, take_printed(1), info=_host_info(stage))
+    if examiner and observation.outcome == "ok" and not stage.backend.synchronize():
+        evidence, conclusive = examiner.evidence(returned)
+        return observation._replace(evidence=evidence, conclusive=conclusive)
+    return observation
+
+
+def _in_child(make: Callable[[], Observation]) -> Observation:
+    """A fork costs far less than a new worker."""
+    reader, writer = os.pipe()
+    if not (child := os.fork()):
+        try:
+            os.write(writer, pickle.dumps(make()))
+        finally:
+            os._exit(0)
+    os.close(writer)
+    with os.fdopen(reader, "rb") as pipe:
+        answer = pipe.read()
+    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    observation: Observation = pickle.loads(answer) if answer else death(code, take_printed(1))
+    return observation
 
 
 def _host_info(stage: Stage) -> int | None:

@@ -51,7 +51,7 @@ def among(scenes: Iterable[Scene]) -> Iterator[Finding]:
             output, victim = (other, one) if other.use.verb == "writes" else (one, other)
             if (pair := frozenset((one.use.name, other.use.name))) not in reported and _collide(output, victim):
                 reported.add(pair)
-                yield _finding(output, victim)
+                yield finding(output, victim)
 
 
 def position(pointer: Pointer) -> tuple[Hashable, int] | None:
@@ -102,20 +102,21 @@ def _collide(output: _Region, other: _Region) -> bool:
     return _meet(output.footprint, other.footprint, other.place - output.place)
 
 
-def _finding(output: _Region, other: _Region) -> Finding:
-    allowed = "".join(
-        f" In place, {output.use.name} must start where {name} does, with the same layout."
-        for name, _ in output.use.operand.in_place
-        if name == other.use.name
-    )
-    return Finding(
-        "overlap",
-        "error",
-        output.use.name,
-        f"{output.name} overlaps {other.name}",
-        f"The call writes {output.name} while it {other.use.verb} {other.name}: the result is undefined.{allowed}",
-        f"give {output.name} memory of its own",
-    )
+def at_one_address(scene: Scene) -> Iterator[tuple[Use, Use]]:
+    """The outputs that have an in-place form, each with the input that starts where it does, needed or not."""
+    for use in scene.uses.values():
+        for other in filter(None, (scene.uses.get(name) for name, _ in use.operand.in_place)):
+            if use.pointer and other.pointer and position(use.pointer) == (position(other.pointer) or False):
+                yield use, other
+
+
+def finding(output: Use | _Region, other: Use | _Region) -> Finding:
+    writer, partner = (each.use if isinstance(each, _Region) else each for each in (output, other))
+    reason = f"The call writes {output.name} while it {partner.verb} {other.name}, so the result is undefined."
+    if partner.name in dict(writer.operand.in_place):
+        reason += f" In place, {writer.name} must start where {partner.name} does, with the same layout."
+    message, fix = f"{output.name} overlaps {other.name}", f"give {output.name} memory of its own"
+    return Finding("overlap", "error", writer.name, message, reason, fix)
 
 
 def _batch_finding(use: Use, footprint: Footprint) -> Finding:
@@ -125,7 +126,7 @@ def _batch_finding(use: Use, footprint: Footprint) -> Finding:
         "error",
         name,
         f"{name} = {footprint.stride}, so the batch's {footprint.count} outputs overlap each other",
-        f"One {use.name} spans {footprint.end} elements, and all are written at once. A batch does not sum its results.",
+        f"One {use.name} spans {footprint.end} elements, and a batch writes them all at once: it does not sum.",
         f"{name} = {whole}",
         {name: whole},
     )

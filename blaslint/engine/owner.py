@@ -51,8 +51,8 @@ def _factor(use: Use, turned: bool) -> str:
     routine = use.scene.call.routine
     flag = routine.by_name.get(use.operand.trans or "trans") if use.operand.ld else None
     letter = flag.enum.short.get(use.scene.values[flag.name]) if flag and flag.enum else "N"
-    conjugated = letter == "C" and "complex" in str(use.dtype)
-    return use.name + ".conj()" * conjugated + ".T" * ((letter != "N") != turned)
+    conjugated = letter in ("C", "CONJG") and "complex" in str(use.dtype)
+    return use.name + ".conj()" * conjugated + ".T" * ((letter in ("T", "C")) != turned)
 
 
 def _picture(use: Use) -> Iterator[str]:

@@ -18,10 +18,13 @@ def answer(scene: Scene, findings: list[Finding]) -> Answer:
     if not scene.uses:
         return call.routine.answers[scene.plan.answer(scene.values)]
     defects = list(pointers.defects(scene))
-    found = call.routine.answers[scene.plan.answer(scene.values | {"facts": _facts(scene, defects)})]
+    shared = list(overlap.at_one_address(scene))
+    facts = _facts(scene, defects) | {f"same {output.name} {other.name}" for output, other in shared}
+    found = call.routine.answers[scene.plan.answer(scene.values | {"facts": facts})]
     if found.outcome in _FAILURES and not any(finding.severity == "error" for finding in findings):
         reason = f"The call does not need it, but {call.routine.library} fails on it all the same."
-        findings += [defect.finding._replace(reason=reason) for defect in defects]
+        needless = [defect.finding for defect in defects] or [overlap.finding(*pair) for pair in shared]
+        findings += [finding._replace(reason=reason) for finding in needless]
     return found
 
 
@@ -36,28 +39,25 @@ def as_received(call: Call) -> Call:
     return Call(call.routine, {**call.args, **wrapped}, call.pointer_mode, call.machine) if wrapped else call
 
 
+def _effect(defect: pointers.Defect) -> str | None:
+    """Whether a library looks at a pointer that the call does not need is known only for its kernels."""
+    use = defect.use
+    if defect.reached:
+        return defect.effect if use.side == "device" or use.scene.value(use.operand.used) else "stray"
+    may_look = use.scene.call.pointer_mode == "device" or defect.fact == "misaligned"
+    return "stray" if use.side == "device" and (may_look or use.scene.value(use.operand.reached)) else None
+
+
 def _facts(scene: Scene, defects: list[pointers.Defect]) -> set[str | None]:
     facts: set[str | None] = {*scene.values["facts"]}
     for defect in defects:
         facts |= {"pointer_trouble", f"{defect.fact} {defect.use.name}"}
         if defect.effect == "crashes":
             facts.add(f"unreadable {defect.use.name}")
-        if defect.reached:
-            facts.add(defect.effect)
-        elif defect.use.side == "device" and ("device_mode" in facts or scene.value(defect.use.operand.reached)):
-            facts.add("stray")
-    if len({(defect.fact, defect.effect) for defect in defects if defect.reached}) > 1:
+        facts.add(_effect(defect))
+    if len({(defect.fact, defect.effect) for defect in defects if _effect(defect)}) > 1:
         facts.add("several")
-    for use in scene.uses.values():
-        if use.pointer is None:
-            facts.add(f"null {use.name}")
-        elif place := overlap.position(use.pointer):
-            others = (scene.uses.get(name) for name, _ in use.operand.in_place)
-            facts.update(
-                f"same {use.name} {other.name}"
-                for other in others
-                if other and other.pointer and overlap.position(other.pointer) == place
-            )
+    facts.update(f"null {use.name}" for use in scene.uses.values() if use.pointer is None)
     if extents.strays(scene):
         facts.add("stray")
     return facts

@@ -14,7 +14,7 @@ from blaslint.engine.verdict import Finding
 
 LAYOUT_RULES = frozenset(("leading-dimension", "out-of-bounds", "array-layout", "overlap"))
 
-_OPPOSITES = {"N": "TC", "T": "N", "C": "N", "L": "UR", "U": "L", "R": "L"}
+_OPPOSITES = {"N": ("T", "C"), "T": ("N",), "C": ("N",), "L": ("U", "R"), "U": ("L",), "R": ("L",)}
 _ROW_MAJOR = "the arrays are row-major"
 
 Args = Mapping[str, Any]
@@ -116,7 +116,7 @@ def _opposite(routine: Routine, name: str, value: int) -> int | None:
     is_complex = any("complex" in operand.dtype for operand in routine.operands)
     if short[value] == "C" and is_complex and len(set(map(short.get, param.legal))) > 2:
         return None
-    return next((code for code in param.legal if short[code] in _OPPOSITES[short[value]]), None)
+    return next((code for code in param.legal if short[code] in _OPPOSITES.get(short[value], ())), None)
 
 
 @cache

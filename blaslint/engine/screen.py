@@ -9,6 +9,7 @@ from blaslint.engine.call import Call, Pointer
 from blaslint.engine.plan import Compiled, Plan, Values
 
 REACHABLE = {
+    "value": frozenset((None,)),
     "host": frozenset((None, "host", "pinned", "managed")),
     "device": frozenset((None, "device", "pinned", "managed")),
     None: frozenset((None, "host", "device", "pinned", "managed")),

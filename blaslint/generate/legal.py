@@ -39,13 +39,13 @@ def awkward(routine: Routine, random: Random) -> Call:
     """A legal call of the kind that small square tests miss: its sizes all differ, or one is 0, and it is padded."""
     call = legal(routine, random)
     for _ in range(_ATTEMPTS):
-        if _is_awkward(call):
+        if is_awkward(call):
             break
         call = legal(routine, random)
     return call
 
 
-def _is_awkward(call: Call) -> bool:
+def is_awkward(call: Call) -> bool:
     if call.routine.member:
         return True
     scene = Scene(call)
@@ -82,8 +82,7 @@ def _arguments(
             least = max(1, scene.value(operand.min_ld))
             scene.values[operand.ld] = args[operand.ld] = least + random.choice((0, 0, 1, 3, -least % 4, -least % 16))
         if operand.stride:
-            whole = scene.value(operand.pitch) * scene.value(operand.cols) + scene.value(operand.cols)
-            whole = whole if operand.storage == "band" else max(1, scene.value(f"{operand.pitch} * {operand.cols}"))
+            whole = max(1, scene.value(f"{operand.pitch} * {operand.cols}"))
             shared = (0,) * (operand.access == "reads")
             args[operand.stride] = random.choice((whole, whole, whole + 1, whole + -whole % 16, -whole, *shared))
     return args

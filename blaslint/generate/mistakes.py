@@ -10,7 +10,7 @@ from blaslint.engine.call import Call
 from blaslint.generate import lt
 from blaslint.generate.legal import SIZES, legal
 
-_BAD_LETTERS = tuple(map(ord, "/X\0\1R"))
+_BAD_LETTERS = tuple(map(ord, "/X\0\1RULNTCO"))
 _BAD_ENUMS = (-1, 2, 3, 4, 78, 76, 85, 98, 114)
 _ATTEMPTS = 60
 
