@@ -48,7 +48,9 @@ class Worker:
         for index in range(order.start, len(calls)):
             call = on_machine(calls[index], self.backend.about)
             verdict = judge(call)
-            is_deadly = verdict.prediction.outcome in ("fault", "crash", "unknown")
+            # An unknown answer of cuBLASLt's is mostly a question of which kernels it has.
+            outcome = verdict.prediction.outcome
+            is_deadly = outcome in ("fault", "crash") or (outcome == "unknown" and call.routine.api != "lt")
             forks = is_deadly and self.backend.can_fork
             alone = index < order.careful_until or order.task.inspects or (is_deadly and not forks)
             if alone:

@@ -22,7 +22,7 @@ _PLAINEST = (16,)
 def legal(routine: Routine, random: Random, sizes: Sequence[int] = SIZES, scalars: Sequence[int] = SCALARS) -> Call:
     """A call with no finding and no pointers."""
     if routine.api == "lt":
-        return lt.legal(routine, random)
+        return lt.legal(routine, random, max(sizes))
     for attempt in range(_ATTEMPTS):
         call = _draw(routine, random, sizes if attempt < _ATTEMPTS // 2 else _PLAINEST, scalars)
         findings = judge(call).findings

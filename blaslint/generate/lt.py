@@ -10,22 +10,25 @@ from blaslint.engine.call import Call, Machine, Pointer
 from blaslint.engine.descriptors import assemble
 
 _MACHINE = Machine(architecture=90)
-_SIZES = (1, 2, 3, 4, 5, 8, 12, 16, 17, 24, 32, 33, 40, 64, 100, 129, 256, 520)
+_SIZES = (1, 2, 3, 4, 5, 8, 12, 16, 17, 24, 32, 33, 40, 64, 100, 129, 256, 520, 1030)
 _TYPES = ("R_32F", "R_64F", "R_16F", "R_16BF", "R_8I", "R_32I", "C_32F", "R_8F_E4M3", "R_8F_E5M2")
 _ROW, _COL32 = 1, 2
 _SCALE_MODES = ("OUTER_VEC_32F OUTER_VEC_32F", "VEC128_32F VEC128_32F", "BLK128x128_32F VEC128_32F")
-_TILED_BYTES = 4 << 20
+_BATCHES = (1, 1, 1, 3)
+_AMPLE_BYTES = 4 << 20
 _NOT_CHANGED = ("plane_offset", "search_mode", "_mask", "max_waves_count", "ResultsArray", "AlgoCount")
 _DEADLY_RULES = ("alignment", "null-pointer", "descriptor-mismatch")
+_DEADLY_PARAMS = ("batch_stride", "batch_mode")
 
 Args = dict[str, Any]
 
 
-def legal(routine: Routine, random: Random) -> Call:
-    """A call with no finding on the architecture that the rules were confirmed on."""
+def legal(routine: Routine, random: Random, scale: int) -> Call:
+    """A call with no finding on the architecture that the rules were confirmed on, and sizes of up to 4 * `scale`."""
+    sizes = [size for size in _SIZES if size <= 4 * scale]
     draw = _setting if "attr" in routine.by_name else _product if "Ddesc" in routine.by_name else _transform
     while True:
-        call = _call(routine, draw(routine, random))
+        call = _call(routine, draw(routine, random, sizes))
         if not (findings := judge(call).findings):
             return call
         repairs = {name: value for each in findings for name, value in (each.changes or {}).items()}
@@ -33,23 +36,23 @@ def legal(routine: Routine, random: Random) -> Call:
             return call
 
 
-def faulty(routine: Routine, random: Random, changes: int) -> Call:
+def faulty(routine: Routine, random: Random, changes: int, scale: int) -> Call:
     """A legal call with some arguments changed, but not so that it may kill the process or the context."""
     choices = [*routine.values, *(each for each in routine.params if each.kind == "pointer")]
     choices = [each for each in choices if not each.name.endswith(_NOT_CHANGED)]
     while True:
-        args = dict(legal(routine, random).args)
+        args = dict(legal(routine, random, scale).args)
         for param in random.sample(choices, min(changes, len(choices))):
             args[param.name] = _changed(param, args.get(param.name), random)
         findings, prediction = judge(call := _call(routine, args))
-        is_deadly = prediction.outcome == "unknown" and any(each.rule in _DEADLY_RULES for each in findings)
-        if not is_deadly and prediction.outcome != "fault":
+        is_risky = any(each.rule in _DEADLY_RULES or each.param.endswith(_DEADLY_PARAMS) for each in findings)
+        if prediction.outcome != "fault" and not (prediction.outcome == "unknown" and is_risky):
             return call
 
 
 def _call(routine: Routine, args: Args) -> Call:
     """The rules give a tiled matrix no extent, so it gets room here."""
-    tiled = {name: Pointer(bytes=_TILED_BYTES) for name in "ABCD" if args.get(f"{name}desc_order", 0) >= _COL32}
+    tiled = {name: Pointer(bytes=_AMPLE_BYTES) for name in "ABCD" if args.get(f"{name}desc_order", 0) >= _COL32}
     known = {name: value for name, value in (args | tiled).items() if name in routine.by_name}
     return assemble(routine, known, _MACHINE)
 
@@ -70,29 +73,31 @@ def _changed(param: Param, value: Any, random: Random) -> Any:
     return max(0, value + random.choice((-1, 1, -16, 16, 4, -value)))
 
 
-def _setting(routine: Routine, random: Random) -> Args:
+def _setting(routine: Routine, random: Random, sizes: list[int]) -> Args:
     attribute, size = random.choice(list(params.attribute_sizes(routine.params[0].ctype).items()))
     return {"attr": attribute, "sizeInBytes": size}
 
 
-def _product(routine: Routine, random: Random) -> Args:
+def _product(routine: Routine, random: Random, sizes: list[int]) -> Args:
     names = tables.constants()
     is_fp8 = random.random() < 0.3
     args = _types("narrow_types" if is_fp8 else "plain_types", random)
     args = {"Bdesc_type": args["Adesc_type"], "Cdesc_type": args["Ddesc_type"], "scale_type": names["R_32F"]} | args
     is_narrow = is_fp8 or args["Adesc_type"] == names["R_8I"]
     multiple = 16 if is_fp8 else random.choice((4, 16)) if is_narrow else 1
-    m, n, k = (size + -size % multiple for size in random.choices(_SIZES, k=3))
+    m, n, k = (size + -size % multiple for size in random.choices(sizes, k=3))
     orders = random.choices((0, _ROW), (5, 1), k=3)
     transposes = [int(orders[0] != _ROW), int(orders[1] == _ROW)]
     if not is_narrow or random.random() < 0.1:
         transposes = random.choices((0, 1, 2), (3, 3, 1), k=2)
-    batch = _batch(random)
+    count = random.choice(_BATCHES)
+    batch = {"batch_count": count, "batch_mode": int(count > 1 and random.random() < 0.3)}
     shapes = {"A": (k, m) if transposes[0] else (m, k), "B": (n, k) if transposes[1] else (k, n), "D": (m, n)}
     for (name, shape), order in zip(shapes.items(), orders, strict=True):
         args |= _layout(name, shape, order, batch, random.choice((0, 0, 16, multiple)))
     args |= {f"C{key[1:]}": value for key, value in args.items() if key.startswith("Ddesc") and key != "Ddesc_type"}
-    workspace = random.choice((0, 1 << 20, 1 << 20))
+    ample = min(16 * m * n * count, _AMPLE_BYTES)
+    workspace = random.choice((0, 1024, ample, ample))
     args |= _scalars(random) | {"transa": transposes[0], "transb": transposes[1]}
     args |= {"workspaceSizeInBytes": workspace, "max_workspace_bytes": workspace}
     if random.random() < 0.3:
@@ -112,10 +117,10 @@ def _scales(random: Random) -> Args:
     return args | dict.fromkeys(pointers[: random.choice((0, 2, 2, 4))], Pointer())
 
 
-def _transform(routine: Routine, random: Random) -> Args:
+def _transform(routine: Routine, random: Random, sizes: list[int]) -> Args:
     types = _types("transform_types", random)
     args = _scalars(random) | types | {"Adesc_type": types["input_type"], "Bdesc_type": types["input_type"]}
-    shape, batch = random.choices(_SIZES, k=2), _batch(random)
+    shape, batch = random.choices(sizes, k=2), {"batch_count": random.choice(_BATCHES)}
     for name in "ABC":
         transposed = args[f"trans{name.lower()}"] = random.choice((0, 0, 1, 2)) * (name != "C")
         order = random.choices((0, _ROW, _COL32), (10, 10, name == "C"))[0]
@@ -139,11 +144,6 @@ def _scalars(random: Random) -> Args:
         "beta": random.choice((0, 1, 2)),
         "pointer_mode": int(random.random() < 0.2),
     }
-
-
-def _batch(random: Random) -> Args:
-    count = random.choice((1, 1, 1, 3))
-    return {"batch_count": count, "batch_mode": int(count > 1 and random.random() < 0.3)}
 
 
 def _layout(name: str, shape: Any, order: int, batch: Args, padding: int) -> Args:

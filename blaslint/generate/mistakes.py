@@ -18,7 +18,7 @@ _ATTEMPTS = 60
 def faulty(routine: Routine, random: Random, faults: int, sizes: Sequence[int] = SIZES) -> Call:
     """A legal call with up to `faults` of its values replaced by suspect ones. Some are legal all the same."""
     if routine.api == "lt":
-        return lt.faulty(routine, random, faults)
+        return lt.faulty(routine, random, faults, max(sizes))
     args = dict(legal(routine, random, sizes).args)
     for param in random.sample(routine.values, min(faults, len(routine.values))):
         if param.per_group:

@@ -34,7 +34,7 @@ def build(routine: Table, language: Language) -> Iterator[tuple[Source, Operand]
 def _layouts(entry: Table) -> Iterator[Table]:
     for batching in rules()["layouts"]:
         shape = {key: filled(value, entry["name"]) for key, value in (rules()["layout_shape"] | batching).items()}
-        yield entry | shape | {key: f"{shape[key]} and ({entry.get(key, True)})" for key in ("applies", "used")}
+        yield shape | entry | {key: f"{shape[key]} and ({entry.get(key, True)})" for key in ("applies", "used")}
 
 
 def _operand(table: Table, language: Language) -> Operand:
