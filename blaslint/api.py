@@ -3,34 +3,59 @@
 from collections.abc import Mapping
 from typing import Any
 
-from blaslint.catalog.model import Param
+from blaslint import catalog
 from blaslint.engine import judge
+from blaslint.engine.call import Call
+from blaslint.engine.plan import plan
 from blaslint.engine.verdict import Verdict
-from blaslint.readers import spec, values
+from blaslint.readers import spec
+from blaslint.readers.entry import read_entry
+from blaslint.readers.values import SpecError
+
+_LARGEST_PLAIN_SCALAR = 65535
+"""An integer above it may be an address."""
 
 
 def check(
-    routine: str,
+    routine: str | Mapping[str, Any],
     /,
-    *,
+    *positional: Any,
     api: str | None = None,
     target: str | None = None,
-    pointer_mode: str | None = None,
+    pointer_mode: str | int | None = None,
     machine: Mapping[str, Any] | None = None,
     notes: bool = False,
     **args: Any,
 ) -> Verdict:
     """Judge one call without making it.
 
-    The arguments are those of a call spec, and a pointer can also be an array, a tensor, a ctypes pointer or an
-    address. A malformed call raises `SpecError`.
+    The arguments are those of a call spec, by name or in the C function's order. A pointer can also be an array, a
+    tensor, a ctypes pointer or an address, and a `handle` gives the pointer mode. A whole spec can take the place
+    of them all. A malformed call raises `SpecError`.
     """
-    if api is target is pointer_mode is machine is None:
-        found = spec.find_routine(routine, None, None)
-        return judge(spec.make_call(found, args, _describe), notes)
-    settings = {"routine": routine, "api": api, "target": target, "pointer_mode": pointer_mode, "machine": machine}
-    return judge(spec.read_call(settings | {"args": args}, describe=_describe), notes)
+    if not isinstance(routine, str):
+        return judge(read_entry(dict(routine), target).call, notes)
+    settings = {}
+    if api or target or machine is not None or pointer_mode is not None:
+        settings = {"api": api, "target": target, "pointer_mode": pointer_mode, "machine": machine}
+    if not positional and (call := _as_spec(routine, args, settings)):
+        return judge(call, notes)
+    from blaslint.live import arguments, inspection
+
+    found = spec.find_routine(routine, api, target)
+    return inspection.inspect(found, arguments.by_name(found, positional, args), None, settings, notes).verdict
 
 
-def _describe(value: Any, param: Param) -> Any:
-    return values.scalar(value)
+def _as_spec(routine: str, args: dict[str, Any], settings: dict[str, Any]) -> Call | None:
+    """None where it may hold live objects. If it is simply malformed, reading it as a live call says so."""
+    try:
+        if settings:
+            call = spec.read_call({"routine": routine, "args": args, **settings})
+        else:
+            call = spec.make_call(catalog.find(routine), args)
+    except (SpecError, catalog.UnknownRoutine):
+        return None
+    for name in plan(call.routine).scalars:
+        if type(scalar := args.get(name)) is int and scalar > _LARGEST_PLAIN_SCALAR:
+            return None
+    return call

@@ -1,0 +1,103 @@
+"""`blaslint.check`, `checked` and the guard."""
+
+import ctypes
+import json
+import random
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+import blaslint
+from benchmarks.timing import Row, best_of
+from blaslint import libraries
+
+CALLS = 3000
+ROUNDS = 15
+
+
+def measure() -> Iterator[Row]:
+    yield _plain_check()
+    yield from _host()
+    try:
+        import cupy
+
+        cupy.cuda.Device().synchronize()
+    except (ImportError, RuntimeError):
+        return
+    yield from _gpu(cupy)
+
+
+def _row(name: str, job: Callable[[], None], baseline: str, bare: Callable[[], None], goal: float | None = None) -> Row:
+    seconds, bare_seconds = best_of(ROUNDS, job, bare)
+    return Row(name, seconds / CALLS, baseline, bare_seconds / CALLS, goal)
+
+
+def _loop(owner: Any, name: str, calls: Sequence[Sequence[Any]]) -> Callable[[], None]:
+    def job() -> None:
+        function = getattr(owner, name)
+        for arguments in calls:
+            function(*arguments)
+
+    return job
+
+
+def _plain_check() -> Row:
+    chance = random.Random(0)
+    calls = [
+        {"transa": "N", "transb": "T", "m": m, "n": n, "k": k, "alpha": 1.0, "lda": m, "ldb": n, "beta": 0.0, "ldc": m}
+        for m, n, k in (chance.sample(range(1, 5000), 3) for _ in range(CALLS))
+    ]
+    lines = [json.dumps({"routine": "cublasSgemm", "args": args}) for args in calls]
+
+    def check() -> None:
+        for args in calls:
+            blaslint.check("cublasSgemm", **args)
+
+    def load() -> None:
+        for line in lines:
+            json.loads(line)
+
+    return _row("`blaslint.check`, a legal gemm in plain numbers", check, "`json.loads` of the call", load, 2)
+
+
+def _host() -> Iterator[Row]:
+    library = libraries.load("openblas")
+    name, integer = (
+        ("cblas_sgemm", ctypes.c_int) if hasattr(library, "cblas_sgemm") else ("scipy_cblas_sgemm64_", ctypes.c_int64)
+    )
+    pointer, scalar = ctypes.c_void_p, ctypes.c_float
+    getattr(library, name).argtypes = [*[integer] * 6, scalar, *[pointer, integer] * 2, scalar, pointer, integer]
+    for size, form in ((8, "addresses"), (8, "arrays"), (128, "arrays")):
+        arrays = [np.ones((size, size), "f") for _ in range(3)]
+        a, b, c = (array.ctypes.data if form == "addresses" else array.ctypes for array in arrays)
+        calls = [(101, 111, 111, size, size, size, 1.0, a, size, b, size, 0.0, c, size)] * CALLS
+        title = f"`checked` OpenBLAS sgemm, n = {size}, on {form}"
+        yield _row(title, _loop(blaslint.checked(library), name, calls), "the bare call", _loop(library, name, calls))
+
+
+def _gpu(cupy: Any) -> Iterator[Row]:
+    cublas, handle, chance = cupy.cuda.cublas, cupy.cuda.device.get_cublas_handle(), random.Random(0)
+    scalars = [np.ones((), "f"), np.zeros((), "f")]
+    one, zero = (scalar.ctypes.data for scalar in scalars)
+    arrays = [cupy.zeros((16, 16), "f") for _ in range(1000)]
+
+    def sgemm(m: int, n: int, k: int, a: Any, b: Any, c: Any) -> tuple[int, ...]:
+        return handle, 0, 0, m, n, k, one, a.data.ptr, m, b.data.ptr, k, zero, c.data.ptr, m
+
+    def guarded(name: str, job: Callable[[], None], goal: float | None = None) -> Row:
+        return _row(f"guarded {name}", blaslint.guard()(job), "the same, bare", job, goal)
+
+    def allocate_and_multiply() -> None:
+        for _ in range(CALLS):
+            arrays[0] @ arrays[1]
+
+    same = [sgemm(8, 8, 8, *arrays[:3])] * CALLS
+    changing = [sgemm(*chance.choices(range(1, 17), k=3), *chance.sample(arrays, 3)) for _ in range(CALLS)]
+    tables = [cupy.asarray([array.data.ptr for array in arrays[start::3][:300]], "uint64") for start in range(3)]
+    yield guarded("8x8x8 sgemm through CuPy", _loop(cublas, "sgemm", same), 1.3)
+    yield guarded("sgemm, other sizes and buffers in each call", _loop(cublas, "sgemm", changing), 1.8)
+    yield guarded("`a @ b`, 16 x 16, which allocates its result", allocate_and_multiply)
+    batch = _loop(cublas, "sgemmBatched", [(*sgemm(8, 8, 8, *tables), 300)] * (CALLS // 100))
+    row = guarded("sgemmBatched, 300 entries, all inspected", batch)
+    yield row._replace(seconds=100 * row.seconds, baseline_seconds=100 * row.baseline_seconds)

@@ -1,0 +1,76 @@
+"""The functions of a bindings module, such as CuPy's or nvmath's, checked before each call."""
+
+import functools
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from blaslint import catalog
+from blaslint.catalog.model import Routine
+from blaslint.live import arguments, objects, screen, symbols
+from blaslint.live.handles import Library
+from blaslint.live.inspection import inspect
+from blaslint.live.policy import Policy, settle, state
+from blaslint.readers.values import SpecError
+
+Function = Callable[..., Any]
+
+
+def wrap(module: Any, name: str, library: Library, policy: Policy | None) -> Function | None:
+    """None for what needs no wrapper. With no policy of its own, the wrapper checks only while a guard is entered."""
+    owner = getattr(module, "__name__", "")
+    routine, event = symbols.in_module(owner, name), symbols.life_event(owner, name)
+    function = getattr(module, name)
+    function = getattr(function, "_blaslint_original", function)
+    if not (callable(function) and (routine or event)):
+        return None
+    wrapper = _checking(function, routine, library, policy) if routine else _tracking(function, event, library)
+    wrapper = functools.wraps(function)(wrapper)
+    vars(wrapper)["_blaslint_original"] = function
+    return wrapper
+
+
+def _checking(function: Function, name: str, library: Library, policy: Policy | None) -> Function:
+    """The routine's rules are loaded at its first call, since a module has hundreds."""
+    is_sound: screen.Screen | None = None
+
+    def checked(*args: Any, **keywords: Any) -> Any:
+        nonlocal is_sound
+        if state.guards or policy:
+            state.count += 1
+            is_sound = is_sound or screen.build(catalog.find(name), library)
+            if not keywords and not state.recording and is_sound(args):
+                return function(*args)
+            examine(catalog.find(name), args, keywords, library, policy)
+        return function(*args, **keywords)
+
+    return checked
+
+
+def examine(
+    routine: Routine, args: Sequence[Any], keywords: Mapping[str, Any], library: Library, policy: Policy | None
+) -> None:
+    """A call that we cannot read goes on, for the binding to accept or refuse."""
+    try:
+        given = arguments.by_name(routine, args, keywords)
+        if given.keys() != {param.name for param in arguments.signature(routine)}:
+            raise SpecError("its arguments are not those of the C function")
+        item = inspect(routine, given, library)
+    except SpecError as error:
+        warnings.warn(f"blaslint cannot check this call of {routine.name}: {error}", RuntimeWarning, stacklevel=3)
+    else:
+        settle(item, policy)
+
+
+def _tracking(function: Function, event: str | None, library: Library) -> Function:
+    def create(*args: Any, **keywords: Any) -> Any:
+        handle = function(*args, **keywords)
+        if isinstance(handle, int):
+            library.created(handle)
+        return handle
+
+    def destroy(handle: Any) -> Any:
+        library.destroying(objects.address(handle))
+        return function(handle)
+
+    return create if event == "create" else destroy

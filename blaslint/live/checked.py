@@ -1,0 +1,154 @@
+"""`blaslint.checked`: a library or a bindings module with the same functions, checked first."""
+
+import ctypes
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from blaslint.catalog.dtypes import INTEGER_RANGES
+from blaslint.catalog.model import Routine
+from blaslint.engine.call import Call
+from blaslint.engine.verdict import Finding
+from blaslint.live import arguments, bindings, objects, rules, screen, symbols
+from blaslint.live.handles import Library
+from blaslint.live.policy import Mode, Policy, settle, state
+from blaslint.report.item import Item
+
+_FITS_C_INT = INTEGER_RANGES["int32"]
+
+
+def checked(
+    library: Any,
+    mode: Mode | None = None,
+    *,
+    ignore: str | Iterable[str] = (),
+    ignore_modules: str | Iterable[str] = (),
+) -> "Checked":
+    """Wrap a `ctypes.CDLL` (cuBLAS, cuBLASLt or a host BLAS) or a bindings module. The original is left as it is.
+
+    The options are those of `guard`. With no `mode`, it is that of the guard in force, or else `raise`.
+    """
+    if isinstance(library, str | bytes) or hasattr(library, "__fspath__"):
+        library = ctypes.CDLL(library)
+    return Checked(library._source if isinstance(library, Checked) else library, Policy(mode, ignore, ignore_modules))
+
+
+class Checked:
+    def __init__(self, source: Any, policy: Policy) -> None:
+        self._source, self._policy, self._library = source, policy, Library(source)
+
+    @property
+    def calls(self) -> list[Item]:
+        """Those that had findings."""
+        return self._policy.calls
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self._policy.findings
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or name == "_source":
+            raise AttributeError(name)
+        original = getattr(self._source, name)
+        if isinstance(self._source, ctypes.CDLL):
+            wrapper = self._foreign(name, original)
+        else:
+            wrapper = bindings.wrap(self._source, name, self._library, self._policy)
+        if wrapper:
+            setattr(self, name, wrapper)
+        return wrapper or original
+
+    def __getitem__(self, name: str) -> Any:
+        original = self._source[name]
+        return self._foreign(name, original) or original
+
+    def __dir__(self) -> list[str]:
+        return dir(self._source)
+
+    def __repr__(self) -> str:
+        return f"blaslint.checked({self._source!r})"
+
+    def _foreign(self, name: str, function: Any) -> Any:
+        if name in _LIFE_EVENTS:
+            return _LIFE_EVENTS[name](function, self._library)
+        routine = symbols.in_library(self._source, name) if callable(function) else None
+        return routine and _Routine(function, self._library, routine, self._policy)
+
+
+class _Foreign:
+    """Stands for a ctypes function: `argtypes`, `restype` and `errcheck` are read from it and set on it."""
+
+    __slots__ = ("_as_parameter_", "_library")
+
+    def __init__(self, function: Any, library: Library) -> None:
+        self._as_parameter_, self._library = function, library
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._as_parameter_, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_") and hasattr(type(self), name):
+            super().__setattr__(name, value)
+        else:
+            setattr(self._as_parameter_, name, value)
+
+    def _as_received(self, args: Sequence[Any]) -> list[Any]:
+        """With what the argtypes do to them: taking a variable's address, or a conversion of the user's own."""
+        received = list(args)
+        for index, (kind, value) in enumerate(zip(self._as_parameter_.argtypes or (), args, strict=False)):
+            if not isinstance(kind, type) or "from_param" in vars(kind) or not issubclass(kind, objects.DATA):
+                received[index] = value if kind in objects.ADDRESSES else kind.from_param(value)
+            elif issubclass(kind, ctypes._Pointer) and isinstance(value, kind._type_):
+                received[index] = ctypes.byref(value)
+        return received
+
+
+class _Create(_Foreign):
+    __slots__ = ()
+
+    def __call__(self, *args: Any) -> Any:
+        status = self._as_parameter_(*args)
+        if place := objects.address(self._as_received(args)[0]):
+            self._library.created(ctypes.c_size_t.from_address(place).value)
+        return status
+
+
+class _Destroy(_Foreign):
+    __slots__ = ()
+
+    def __call__(self, handle: Any) -> Any:
+        self._library.destroying(objects.address(handle))
+        return self._as_parameter_(handle)
+
+
+_LIFE_EVENTS = {"cublasCreate_v2": _Create, "cublasDestroy_v2": _Destroy}
+
+
+class _Routine(_Foreign):
+    __slots__ = ("_is_sound", "_policy", "_routine")
+
+    def __init__(self, function: Any, library: Library, routine: Routine, policy: Policy) -> None:
+        super().__init__(function, library)
+        self._routine, self._policy, self._is_sound = routine, policy, screen.build(routine, library)
+
+    def __call__(self, *args: Any) -> Any:
+        function, routine = self._as_parameter_, self._routine
+        state.count += 1
+        if not function.argtypes and (cut := self._truncated(args)):
+            call = Call(routine, {})
+            settle(Item(call, rules.truncated(call, cut)), self._policy)
+        elif state.recording or not (screen.are_numbers(args) and self._is_sound(args)):
+            try:
+                # Fortran's callers may add the lengths of their strings.
+                received = self._as_received(args)[: len(arguments.signature(routine))]
+            except TypeError:
+                return function(*args)  # ctypes refuses it too, in its own words
+            bindings.examine(routine, received, {}, self._library, self._policy)
+        return function(*args)
+
+    def _truncated(self, args: Sequence[Any]) -> dict[str, int]:
+        """The addresses and 64-bit values that are passed as Python integers, and are too big for that."""
+        return {
+            param.name: value
+            for param, value in zip(arguments.signature(self._routine), args, strict=False)
+            if type(value) is int and value not in _FITS_C_INT and (param.indirect or param.ctype != "int32")
+        }

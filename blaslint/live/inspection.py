@@ -1,0 +1,146 @@
+"""One live call, judged with all that can be learnt of its handle, its scalars and its arrays of pointers."""
+
+import ctypes
+import struct
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from blaslint import engine
+from blaslint.catalog.dtypes import DTYPES, POINTER_SIZE
+from blaslint.catalog.model import Routine
+from blaslint.engine.call import Call, Machine, Pointer, PointerMode
+from blaslint.engine.descriptors import assemble
+from blaslint.engine.plan import plan
+from blaslint.engine.scene import environment
+from blaslint.live import arguments, driver, handles, host, memory, objects, rules
+from blaslint.live.handles import Library
+from blaslint.readers import spec
+from blaslint.report.item import Item
+
+MOST_ENTRIES = 1 << 16
+"""Of one array of pointers, no more are read."""
+PROCESS = Library()
+
+_FORMATS = {"float16": "e", "float32": "f", "float64": "d", "int32": "i", "complex64": "ff", "complex128": "dd"}
+
+
+def inspect(
+    routine: Routine,
+    given: Mapping[str, Any],
+    library: Library | None = None,
+    settings: Mapping[str, Any] | None = None,
+    notes: bool = False,
+) -> Item:
+    """With a library, this is a real call to it. Any other call can have a spec's `settings`."""
+    is_real, library = library is not None, library or PROCESS
+    first = routine.params[0]
+    handle = objects.address(given[first.name]) if first.kind == "handle" and first.name in given else None
+    args = arguments.read(routine, given, library, is_real)
+    machine = driver.machine() if routine.target == "cublas" else Machine()
+    mode: PointerMode | None = "host"
+    if not is_real:
+        stated = (
+            spec.read_call({"routine": routine.name, "args": args, **settings})
+            if settings
+            else spec.make_call(routine, args)
+        )
+        args, mode = dict(stated.args), stated.pointer_mode
+        machine = stated.machine if settings and settings["machine"] else machine
+    fault: rules.HandleFault | None = "null" if handle == 0 else None
+    if handle and routine.api == "v2":
+        fault, mode = library.examine(handle)
+    call = _call(routine, args, mode, machine)
+    if routine.target == "cublas" and _needs_streams(call):
+        streams = (
+            (objects.address(given["stream"]),) if "stream" in given else library.streams(None if fault else handle)
+        )
+        _read_tables(call, args, streams)
+        if driver.may_be_capturing(streams):
+            _forget_freed(args)
+    _read_scalars(call, args)
+    call = _call(routine, args, mode, machine)
+    verdict = engine.judge(call, notes)
+    if first.kind == "handle" and (driver.device_count() or 0) > 1:
+        home = handles.homes.get(handle or 0) if routine.api == "v2" else None
+        return Item(call, rules.amend(call, verdict, fault, home, driver.current_device(), dict(_unreachable(args))))
+    return Item(call, rules.amend(call, verdict, fault) if fault else verdict)
+
+
+def _call(routine: Routine, args: dict[str, Any], mode: PointerMode | None, machine: Machine) -> Call:
+    if routine.variants:
+        return assemble(routine, args, machine)
+    return Call(routine, args, mode if routine.api == "v2" else "host", machine)
+
+
+def _needs_streams(call: Call) -> bool:
+    for operand in call.routine.operands:
+        pointer = call.args.get(operand.name)
+        if type(pointer) is Pointer and pointer.address and (operand.table or pointer.memory == "freed"):
+            return True
+    return False
+
+
+def _forget_freed(args: dict[str, Any]) -> None:
+    """What is allocated during a capture exists only once the graph runs, and until then looks freed."""
+    for name, pointer in args.items():
+        if type(pointer) is Pointer and pointer.memory == "freed":
+            args[name] = pointer._replace(memory=None)
+
+
+def _read_scalars(call: Call, args: dict[str, Any]) -> None:
+    """Only those that the host reads: a GPU reads its own later, when they may have changed."""
+    values = None
+    for operand in call.routine.operands:
+        pointer = args.get(operand.name)
+        if operand.storage != "scalar" or operand.access != "reads" or type(pointer) is not Pointer:
+            continue
+        side = call.pointer_mode if operand.place == "mode" else operand.place
+        if side != "host" or not pointer.address or pointer.memory in ("device", "freed") or call.routine.member:
+            continue
+        values = values or environment(call)
+        dtype = pointer.dtype if pointer.dtype in _FORMATS else None
+        wanted = plan(call.routine).value(operand.dtype, values)
+        dtype = wanted if dtype is None or DTYPES[wanted or dtype].part == dtype else dtype
+        if dtype in _FORMATS and (pointer.memory or host.is_readable(pointer.address)):
+            parts = struct.unpack(_FORMATS[dtype], ctypes.string_at(pointer.address, DTYPES[dtype].size))
+            args[operand.name] = pointer._replace(value=complex(*parts) if len(parts) > 1 else parts[0])
+
+
+def _read_tables(call: Call, args: dict[str, Any], streams: tuple[int, ...]) -> None:
+    for operand in call.routine.operands:
+        table = args.get(operand.name)
+        if not (operand.table and type(table) is Pointer and table.address and table.memory not in (None, "freed")):
+            continue
+        if table.dtype not in (None, "int64", "uint64") or table.address % POINTER_SIZE:
+            continue
+        if call.routine.member:
+            count = sum(max(0, size) for size in args["group_size"][: max(0, args["group_count"])])
+        else:
+            count = plan(call.routine).value(operand.count, environment(call))
+        if table.bytes is not None and table.offset is not None:
+            count = min(count, (table.bytes - table.offset) // POINTER_SIZE)
+        if count > 0 and (entries := _entries(table, table.address, min(count, MOST_ENTRIES), streams)):
+            args[operand.name] = table._replace(entries=[memory.at(entry) if entry else None for entry in entries])
+
+
+def _entries(table: Pointer, address: int, count: int, streams: tuple[int, ...]) -> list[int] | None:
+    if table.memory != "host":
+        return driver.read_addresses(address, count, streams)
+    if driver.may_be_capturing(streams) or not host.is_readable(address + count * POINTER_SIZE - 1):
+        return None
+    return (
+        (ctypes.c_size_t * count).from_address(address)[:] if table.bytes or driver.machine().pageable_access else None
+    )
+
+
+def _unreachable(args: Mapping[str, Any]) -> Iterator[tuple[str, int]]:
+    """The parameters with memory on a GPU that the current one cannot reach."""
+    current = driver.current_device()
+    for name, pointer in args.items():
+        if type(pointer) is Pointer:
+            for each in (pointer, *(pointer.entries if isinstance(pointer.entries, list) else ())):
+                if each and each.address and each.device is not None and each.device != current:
+                    block = driver.block_at(each.address)
+                    if block and not block.reachable:
+                        yield name, each.device
+                        break

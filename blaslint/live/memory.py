@@ -1,0 +1,127 @@
+"""What lies at an address: its kind of memory, and the true bounds of its allocation.
+
+Inside a framework's pool the driver knows only the pool's block. The allocations there are learnt from their owners,
+which the garbage collector can list. Each is forgotten when its owner dies, and is tested again at every use.
+"""
+
+import gc
+import threading
+from bisect import bisect
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from blaslint.engine.call import Pointer
+from blaslint.live import driver, host, owners
+from blaslint.live.driver import Block
+from blaslint.live.owners import Span
+
+_NEWEST = 24
+"""A temporary array is nearly always among this many of the newest objects."""
+_MOST_BLOCKS = 10_000
+
+_spans: dict[int, Span] = {}
+_starts: list[int] = []
+"""Sorted. It holds every key of `_spans`, and some that are gone."""
+_pooled: dict[int, bool] = {}
+"""By serial number, whether a block of the driver's belongs to a CuPy pool. A block that has tensors is not listed."""
+_searched = {1: -1, 2: -1}
+"""By generation, how many collections could have moved objects into it when it was last searched."""
+_lock = threading.RLock()
+
+
+def at(address: int, on_host: bool = False) -> Pointer:
+    """`on_host`: the address is that of a live host object."""
+    block = driver.block_at(address)
+    if on_host and block in (None, driver.UNREGISTERED):
+        return Pointer("host", offset=None, address=address)
+    if block is None:
+        return Pointer(offset=None, address=address)
+    if block is driver.UNREGISTERED:
+        return Pointer("host" if host.is_readable(address) else "freed", offset=None, address=address)
+    bounds = _bounds(address, block)
+    if bounds is None:
+        return Pointer("freed", offset=None, address=address)
+    return Pointer(block.memory, bounds.size, address - bounds.start, address=address, device=block.device)
+
+
+def room(address: int, device: int | None) -> int:
+    """The bytes from an address to the end of its allocation, or -1 if a GPU may not be able to reach it."""
+    span = _spans.get(address)
+    if span and span.device == device and span.proof.ptr:
+        return span.size
+    bounds: Span | Block | None = _covering(address)
+    if bounds is None and (block := driver.block_at(address)) and block.reachable:
+        bounds = _bounds(address, block)
+    return bounds.start + bounds.size - address if bounds and bounds.device in (None, device) else -1
+
+
+def remember(objects: Iterable[Any]) -> None:
+    """Learn the allocations of some arrays, tensors and memory pointers."""
+    for span in owners.spans(objects, _current, _on_death):
+        with _lock:
+            _spans[span.start] = span
+            if len(_starts) > 2 * len(_spans) + 64:
+                _starts[:] = sorted(_spans.copy())
+            first, last = bisect(_starts, span.start - 1), bisect(_starts, span.start + span.reserved - 1)
+            for inside in _starts[first:last]:
+                if inside != span.start:
+                    _spans.pop(inside, None)
+            _starts[first:last] = [span.start]
+
+
+def _on_death(start: int) -> Callable[[Any], None]:
+    def forget(watch: object, spans: dict[int, Span] = _spans) -> None:
+        if (span := spans.get(start)) and span.watch is watch:
+            spans.pop(start, None)
+
+    return forget
+
+
+def _current(start: int) -> Span | None:
+    span = _spans.get(start)
+    return span if span and span.proof.ptr else None
+
+
+def _covering(address: int) -> Span | None:
+    with _lock:
+        index = bisect(_starts, address)
+        span = _spans.get(_starts[index - 1]) if index else None
+    return span if span and address < span.start + span.reserved and span.proof.ptr else None
+
+
+def _bounds(address: int, block: Block) -> Span | Block | None:
+    """None for memory that was given back to CuPy's pool."""
+    if block.memory == "pinned" or _pooled.get(block.serial) is False:
+        return block
+    if len(_pooled) > _MOST_BLOCKS:
+        _pooled.clear()
+    if span := _covering(address) or _search(address):
+        if span.is_cupy:
+            _pooled[block.serial] = True
+        return span
+    if not _pooled.get(block.serial):
+        with _lock:
+            inside = _starts[bisect(_starts, block.start - 1) : bisect(_starts, block.start + block.size - 1)]
+        if not (neighbour := next(filter(None, map(_current, inside)), None)):
+            _pooled[block.serial] = False
+        if not (neighbour and neighbour.is_cupy):
+            return block
+    everything = owners.alive()
+    remember(everything)
+    return _covering(address) or (None if owners.are_all_of_their_pools(everything) else block)
+
+
+def _search(address: int) -> Span | None:
+    """From the newest objects to the oldest, leaving out the generations that have gained none."""
+    for newest in (_NEWEST, 0):
+        remember(owners.alive(0, newest))
+        if span := _covering(address):
+            return span
+    collections = [generation["collections"] for generation in gc.get_stats()]
+    for generation, moves in ((1, sum(collections)), (2, sum(collections[1:]))):
+        if _searched[generation] != moves:
+            remember(owners.alive(generation))
+            _searched[generation] = moves
+            if span := _covering(address):
+                return span
+    return None

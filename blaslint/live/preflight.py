@@ -1,0 +1,24 @@
+"""`blaslint.preflight`."""
+
+from functools import cache
+from typing import Any
+
+from blaslint.engine.verdict import Verdict
+from blaslint.live import arguments, screen
+from blaslint.live.inspection import PROCESS, inspect
+from blaslint.live.policy import settle, state
+from blaslint.readers import spec
+
+_screen = cache(screen.build)
+
+
+def preflight(routine: str, /, *args: Any, api: str | None = None, target: str | None = None, **named: Any) -> Verdict:
+    """Check the arguments of a call that is about to be made, in the C function's order, and raise IllegalCall.
+
+    Under a guard, that guard's mode and exceptions hold. A malformed call raises `SpecError`.
+    """
+    found = spec.find_routine(routine, api, target)
+    state.count += 1
+    if not (named or state.recording) and screen.are_numbers(args) and (verdict := _screen(found, PROCESS)(args)):
+        return verdict
+    return settle(inspect(found, arguments.by_name(found, args, named)))

@@ -1,0 +1,73 @@
+"""The pytest plugin. Until something asks for it, it imports nothing more and has no hook that runs for each test.
+
+PYTEST_DONT_REWRITE
+"""
+
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+_MARKER = (
+    "blaslint(enabled=True, expect=(), mode='raise', ignore=(), ignore_modules=()): "
+    "check this test's BLAS calls, and fail it for an illegal one"
+)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("blaslint", "checking BLAS calls")
+    group.addoption("--blaslint", action="store_true", default=None, help="fail tests that make an illegal BLAS call")
+    group.addoption("--no-blaslint", action="store_false", dest="blaslint", help="overrule the blaslint ini option")
+    group.addoption("--blaslint-confirm", action="store_true", help="also make the calls of test_*.blas.yaml files")
+    parser.addini("blaslint", "fail tests that make an illegal BLAS call", type="bool", default=False)
+    parser.addini("blaslint_ignore_modules", "modules and packages whose BLAS calls are let through", type="args")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", _MARKER)
+    option = config.getoption("blaslint")
+    if config.getini("blaslint") if option is None else option:
+        _watch(config, everything=True)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.name.startswith("test_") and file_path.name.lower().endswith((".blas.yaml", ".blas.yml")):
+        from blaslint.pytest_plugin.specs import SpecFile
+
+        return SpecFile.from_parent(parent, path=file_path)
+    return None
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    items = session.items
+    marked = {item if item.own_markers else item.parent or item for item in items}
+    if any(node.get_closest_marker("blaslint") for node in marked) or any(
+        "blaslint_calls" in getattr(item, "fixturenames", ()) for item in items
+    ):
+        _watch(session.config, everything=False)
+
+
+def _watch(config: pytest.Config, everything: bool) -> None:
+    from blaslint.pytest_plugin.watch import Watch
+
+    if not config.pluginmanager.has_plugin("blaslint-watch"):
+        config.pluginmanager.register(Watch(config, everything), "blaslint-watch")
+
+
+@pytest.fixture
+def blaslint_calls(request: pytest.FixtureRequest) -> Any:
+    """The BLAS calls of this test so far, with `findings` and `expect(rule)`. Asking for it turns the guard on."""
+    from blaslint.pytest_plugin.watch import CALLS
+
+    if CALLS not in request.node.stash:
+        pytest.fail("blaslint_calls needs the guard: name it as an argument, and do not turn it off", pytrace=False)
+    return request.node.stash[CALLS]
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """The counts travel in the reports, so that those of pytest-xdist's workers arrive here too."""
+    reports = (report for group in terminalreporter.stats.values() for report in group)
+    if tallies := [report.blaslint_tally for report in reports if hasattr(report, "blaslint_tally")]:
+        from blaslint.pytest_plugin.watch import summary
+
+        terminalreporter.write_line(summary(tallies))
