@@ -134,6 +134,12 @@ def test_a_c_extension_gets_both_lines(run, linked, expected):
     assert (done.found, done.rows[0]["python"]) == (expected("extension.c", "shift"), "<string>:2")
 
 
+def test_lapack_is_held_only_to_the_memory_rules(run, linked, expected):
+    lapack = shutil.copy(linked("host.c"), "./liblapack.so")
+    assert run(lapack, "faults").rows == []
+    assert run(lapack, "unmapped").found == expected("host.c", "unmapped")
+
+
 def test_numpy_raises_no_alarm(run):
     code = """if True:
         import numpy as np

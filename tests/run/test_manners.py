@@ -30,9 +30,8 @@ def test_look_ups_succeed_and_fail_as_before(run, cc, host_blas):
 
 
 def test_two_local_libraries_each_get_their_own_calls(run, cc, host_blas):
-    for target in ("openblas", "netlib"):
-        others = sorted({"openblas", "netlib"} - {target})
-        done = run(cc("lookups.c"), "side_by_side", *map(host_blas, (target, *others)))
+    for targets in (("openblas", "netlib"), ("netlib", "openblas")):
+        done = run(cc("lookups.c"), "side_by_side", *map(host_blas, targets))
         printed = [row["prediction"]["printed"] for row in done.rows]
         assert len(set(printed)) == 2 and all(line in done.stdout + done.stderr for line in printed)
 
@@ -94,6 +93,25 @@ def test_a_signal_reaches_the_program(waiting, tmp_path, number):
     waiting.send_signal(number)
     assert waiting.wait(30) == 128 + number
     assert "Checked 1 call" in waiting.stderr.read() and not list(tmp_path.glob("blaslint-*"))
+
+
+def test_a_signal_to_the_whole_group_arrives_once(launcher):
+    code = """if True:
+        import signal
+        awaited = {signal.SIGUSR1, signal.SIGTERM}
+        signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
+        print("ready", flush=True)
+        while signal.sigwait(awaited) == signal.SIGUSR1:
+            print("signal", flush=True)
+    """
+    words = [*launcher, sys.executable, "-c", code]
+    with subprocess.Popen(words, stdout=PIPE, stderr=PIPE, text=True, start_new_session=True) as process:
+        assert process.stdout.readline() == "ready\n"
+        for send in (os.kill, os.killpg):
+            send(process.pid, signal.SIGUSR1)
+            assert process.stdout.readline() == "signal\n"
+        process.terminate()
+        assert (process.stdout.read(), process.wait()) == ("", 0)
 
 
 def test_the_program_runs_on_when_the_checker_is_killed(waiting):

@@ -83,6 +83,7 @@ class _Conversation:
         self.process = process
         self.feed = Feed(checker.folder, process.pid)
         self._route = lru_cache(maxsize=_REMEMBERED)(self._find_route)
+        self._site = lru_cache(maxsize=_REMEMBERED)(self._find_site)
         self._fault_again = lru_cache(maxsize=_REMEMBERED)(self._fault)
         self._notes = checker.settings.config.wants_notes
 
@@ -125,10 +126,13 @@ class _Conversation:
         judged = self._judge(words)
         if not judged:
             return None
-        frames = [self.process.place(address) for address in iter(words.__next__, 0)]
+        frames = tuple(iter(words.__next__, 0))
         traceback = message[len(message) - 8 * len(list(words)) :].decode("latin-1")
-        site = sites.find(frames, traceback)
-        return self.checker.findings.fault(*judged, site, self.process)
+        return self.checker.findings.fault(*judged, self._site(frames, traceback), self.process)
+
+    def _find_site(self, frames: tuple[int, ...], traceback: str) -> sites.Site:
+        self.process.refresh()
+        return sites.find([self.process.place(address) for address in frames], traceback)
 
     def _count(self, fault: Fault) -> Reply:
         fault.repeats += 1

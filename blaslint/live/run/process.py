@@ -1,5 +1,6 @@
 """What /proc says of one of the program's processes."""
 
+import re
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +29,11 @@ def environment(pid: int | str) -> dict[bytes, bytes]:
     """As the process was started with it."""
     entries = Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")
     return {name: value for name, _, value in (entry.partition(b"=") for entry in entries) if name}
+
+
+def is_pending(pid: int, signal: int) -> bool:
+    masks = re.findall(rb"^ShdPnd:\s*(\w+)", Path(f"/proc/{pid}/status").read_bytes(), re.MULTILINE)
+    return any(int(mask, 16) >> (signal - 1) & 1 for mask in masks)
 
 
 class Process:

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,10 +15,12 @@ _RELAYED = {
     *(signal.SIGUSR1, signal.SIGUSR2, signal.SIGALRM, signal.SIGWINCH),
 }
 _AWAITED = _RELAYED | {signal.SIGCHLD}
+_FROM_TERMINAL = 0x80
+"""SI_KERNEL."""
 _UNPOOLED = {
     b"PYTORCH_CUDA_ALLOC_CONF": b"backend:cudaMallocAsync",
     b"PYTORCH_ALLOC_CONF": b"backend:cudaMallocAsync",
-    b"XLA_PYTHON_CLIENT_ALLOCATOR": b"platform",
+    b"XLA_PYTHON_CLIENT_ALLOCATOR": b"cuda_async",
 }
 _UNPOOLED_CUPY = Path(__file__).parent / "unpooled"
 
@@ -53,9 +56,28 @@ def started(command: Sequence[str], variables: dict[bytes, bytes]) -> Iterator[s
 
 
 def wait(program: subprocess.Popen[bytes]) -> int:
-    """What a terminal sends, or the program sends to its group, has reached the program already."""
+    """Passes on the signals that were sent to us alone. One that was sent to the group has reached the program."""
+    witness = _start_witness()
     while program.poll() is None:
         received = signal.sigwaitinfo(_AWAITED)
-        if received.si_signo in _RELAYED and received.si_code <= 0 and received.si_pid != program.pid:
+        if received.si_signo == signal.SIGCHLD:
+            continue
+        if went_to_group := process.is_pending(witness.pid, received.si_signo):
+            _dismiss(witness)
+            witness = _start_witness()
+        has_arrived = (went_to_group or received.si_code == _FROM_TERMINAL) and os.getpgid(program.pid) == os.getpgrp()
+        if not has_arrived and received.si_pid != program.pid:
             program.send_signal(received.si_signo)
+    _dismiss(witness)
     return program.returncode
+
+
+def _start_witness() -> subprocess.Popen[bytes]:
+    """An idle process in our group. It inherits our mask, so a signal to the group stays pending in it."""
+    words = [sys.executable, "-ISc", "input()"]
+    return subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def _dismiss(witness: subprocess.Popen[bytes]) -> None:
+    with witness:
+        witness.kill()

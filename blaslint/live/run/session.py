@@ -2,10 +2,12 @@
 
 import os
 import resource
+import signal
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,12 +47,18 @@ def run(command: Sequence[str], settings: Settings, findings: Findings) -> Outco
         variables = program.environment(interposer.path, folder, settings.exact_bounds)
         with (folder / TALLY_NAME).open("rb") as tally, program.started(command, variables) as child:
             _allow_many_connections()
-            checker.stop_program = lambda pid: None if pid == child.pid else child.terminate()
+            checker.stop_program = partial(_stop_program, child.pid)
             server.start()
             status = program.wait(child)
             server.stop()
             calls = summary.read_tally(tally.read(), interposer.symbols)
     return Outcome(status, calls, list(checker.gaps), checker.stopped, server.failure)
+
+
+def _stop_program(program_id: int, stopping_id: int) -> None:
+    """The signal is passed on by `program.wait`."""
+    if stopping_id != program_id:
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _allow_many_connections() -> None:

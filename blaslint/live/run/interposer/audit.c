@@ -1,6 +1,6 @@
 /* The loader's hooks. As each library is mapped, its BLAS symbols are pointed at thunks.
  *
- * No symbol is added and no look-up is replaced, so each one succeeds, fails and picks its library as it otherwise would.
+ * No symbol is added and no look-up is replaced, so each one succeeds, fails and picks its library as before.
  */
 #include "interposer.h"
 

@@ -4,8 +4,9 @@
 #include <sched.h>
 #include <time.h>
 
-enum { MEMORY_TYPE = 2, IS_MANAGED = 8, ORDINAL = 9, IS_IPC_CAPABLE = 10, RANGE_START = 11, RANGE_SIZE = 12, POOL = 17 };
-enum { TYPE_HOST = 1, NOT_READY = 600, CAPTURE_RELAXED = 2, MAJOR = 75, MINOR = 76, PAGEABLE_ACCESS = 88 };
+enum { MEMORY_TYPE = 2, IS_MANAGED = 8, ORDINAL = 9, IPC_CAPABLE = 10, RANGE_START = 11, RANGE_SIZE = 12, POOL = 17 };
+enum { MAJOR = 75, MINOR = 76, PAGEABLE_ACCESS = 88 };
+enum { TYPE_HOST = 1, CAPTURE_RELAXED = 2, NOT_READY = 600 };
 
 BORROW(int, cuPointerGetAttributes, (unsigned, const int *, void **, uintptr_t));
 BORROW(int, cuCtxGetDevice, (int *));
@@ -32,7 +33,7 @@ bool locate(uintptr_t address, struct region *region) {
 
 /* Whether the program mapped or registered this range itself, and so may have made one array of it and the next. */
 static bool is_piece(uintptr_t address) {
-    static const int attributes[] = {MEMORY_TYPE, IS_MANAGED, IS_IPC_CAPABLE, POOL};
+    static const int attributes[] = {MEMORY_TYPE, IS_MANAGED, IPC_CAPABLE, POOL};
     uint64_t type = 0, managed = 0, ipc_capable = 0, pool = 0;
     void *answers[] = {&type, &managed, &ipc_capable, &pool};
     program_cuPointerGetAttributes(LENGTH(answers), attributes, answers, address);

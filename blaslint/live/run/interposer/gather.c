@@ -38,7 +38,8 @@ static int64_t value_of(const struct call *call, const struct field *field) {
     size_t written;
     if (!argument) return 0;
     if (!get) return UNREADABLE;
-    return get(argument, field->attribute, &value, field->size, &written) ? field->fallback : narrowed(value, field->size);
+    bool is_too_new = get(argument, field->attribute, &value, field->size, &written);
+    return is_too_new ? field->fallback : narrowed(value, field->size);
 }
 
 static size_t count_of(const struct record *record, const struct field *field) {
@@ -114,8 +115,10 @@ static void put_value(struct record *record, const uint64_t bytes[2], size_t siz
         return;
     }
     uint64_t matches = 0;
-    for (const struct pattern *each = patterns; each < patterns + PATTERN_COUNT; each++)
-        matches = matches << 1 | ((bytes[0] & each->mask[0]) == each->bits[0] && (bytes[1] & each->mask[1]) == each->bits[1]);
+    for (const struct pattern *each = patterns; each < patterns + PATTERN_COUNT; each++) {
+        uint64_t low = (bytes[0] ^ each->bits[0]) & each->mask[0], high = (bytes[1] ^ each->bits[1]) & each->mask[1];
+        matches = matches << 1 | !(low | high);
+    }
     put(record, matches);
 }
 
@@ -198,7 +201,8 @@ static uint64_t gather(struct call *call, struct line *line, enum question quest
     return record.hash;
 }
 
-uint64_t fingerprint(struct call *call) {
+/* Every call comes this way. Flattened, it keeps the hash in a register and loses the tests of `line`. */
+__attribute__((flatten)) uint64_t fingerprint(struct call *call) {
     return gather(call, NULL, QUESTION_JUDGE);
 }
 

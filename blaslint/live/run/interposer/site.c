@@ -1,8 +1,8 @@
 /* Where a call was made: return addresses up to a 0, then this thread's Python traceback as faulthandler words it. */
 #include "interposer.h"
 
+#include <fcntl.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unwind.h>
 
 #define MAX_FRAMES 12
@@ -42,9 +42,9 @@ static void dump_with_gil(int file, void *thread) {
     for (int i = 0; frame && i < MAX_PYTHON_FRAMES; i++) {
         void *code = program_PyFrame_GetCode(frame), *back = program_PyFrame_GetBack(frame);
         void *path = program_PyObject_GetAttrString(code, "co_filename"), *quoted = program_PyObject_ASCII(path);
+        const char *name = quoted ? program_PyUnicode_AsUTF8(quoted) : "";
         char text[1024];
-        size_t size = snprintf(text, sizeof text, "  File %s, line %d\n", quoted ? program_PyUnicode_AsUTF8(quoted) : "",
-                               program_PyFrame_GetLineNumber(frame));
+        size_t size = snprintf(text, sizeof text, "  File %s, line %d\n", name, program_PyFrame_GetLineNumber(frame));
         if (size < sizeof text) syscall(SYS_write, file, text, size);
         void *references[] = {quoted, path, code, frame};
         for (size_t j = 0; j < LENGTH(references); j++) program_Py_DecRef(references[j]);
@@ -56,18 +56,17 @@ static void dump_with_gil(int file, void *thread) {
 
 static void send_traceback(struct line *line) {
     void *thread = HAVE(PyGILState_GetThisThreadState) ? program_PyGILState_GetThisThreadState() : NULL;
-    int file = thread ? syscall(SYS_memfd_create, "traceback", MFD_CLOEXEC) : -1;
-    if (file < 0) return;
-    if (HAVE(_Py_DumpTraceback)) program__Py_DumpTraceback(file, thread);
-    else if (HAVE(PyThreadState_GetFrame)) dump_with_gil(file, thread);
-    for (off_t done = 0;;) {
+    int ends[2];
+    if (!thread || pipe2(ends, O_CLOEXEC | O_NONBLOCK)) return;
+    if (HAVE(_Py_DumpTraceback)) program__Py_DumpTraceback(ends[1], thread);
+    else if (HAVE(PyThreadState_GetFrame)) dump_with_gil(ends[1], thread);
+    for (long size = 1; size > 0;) {
         uint64_t words[64] = {0};
-        long size = syscall(SYS_pread64, file, words, sizeof words, done);
-        if (size <= 0) break;
+        size = syscall(SYS_read, ends[0], words, sizeof words);
         for (long i = 0; i * 8 < size; i++) send_word(line, words[i]);
-        done += size;
     }
-    syscall(SYS_close, file);
+    syscall(SYS_close, ends[0]);
+    syscall(SYS_close, ends[1]);
 }
 
 void send_site(struct line *line, uintptr_t caller) {

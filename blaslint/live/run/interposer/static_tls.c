@@ -1,7 +1,7 @@
 /* Room for thread-local storage.
  *
  * With an audit module, glibc fixes the size of static TLS before it has seen the program's libraries, and those that
- * need much of it (jemalloc, ThreadSanitizer) then fail to load. Only a tunable makes more room, and it is read at exec.
+ * need much of it (jemalloc, ThreadSanitizer) then fail to load. Only a tunable makes more room, and exec reads it.
  * So such a program is started again with the tunable, before any of its code has run.
  */
 #include "interposer.h"
