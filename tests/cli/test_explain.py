@@ -57,7 +57,7 @@ def test_readings_say_what_is_confirmed_and_what_is_swapped(blaslint, candidates
     assert (found["cublasSgemm ldb"]["confirmed"], found["cublasSgemmBatched ldb"]["confirmed"]) == (True, False)
     text = blaslint("explain", SGEMM_10).stdout
     assert all(
-        words in text for words in ("is ldb", "max(1, k if transb == N else n)", "row-major CBLAS", "Usual causes")
+        words in text for words in ("is ldb", "max(1, n if transb in (T, C) else k)", "row-major CBLAS", "Usual causes")
     )
 
 
@@ -103,7 +103,7 @@ def test_a_status_a_rule_or_a_routine(blaslint, text, start):
 
 def test_a_routine_shows_printed_numbers_and_constraints(blaslint):
     lines = [" ".join(line.split()) for line in blaslint("explain cublasGemmEx").stdout.splitlines()]
-    assert "ldb 12 at least max(1, k if transb == N else n)" in lines
+    assert "ldb 12 at least max(1, n if transb in (T, C) else k)" in lines
 
 
 def test_every_routine_can_be_explained():
