@@ -81,7 +81,7 @@ class Poly:
         return self._leaves
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Poly) and self.terms == other.terms
+        return isinstance(other, Poly) and self.weight == other.weight and self.terms == other.terms
 
     def __hash__(self) -> int:
         self._hash = self._hash or hash(frozenset(self.terms.items()))
@@ -272,7 +272,7 @@ def both(first: Number, second: Number) -> Number:
         return first * second
     if first == second:
         return first
-    return 0 if first + second == 1 else _operation("and", first, second)
+    return 0 if 1 - first == second else _operation("and", first, second)
 
 
 def either(first: Number, second: Number) -> Number:

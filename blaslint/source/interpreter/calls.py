@@ -18,6 +18,8 @@ from blaslint.source.reading.syntax import bare_name, field, last, plain_name, t
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast", "dynamic_cast")
 _ASSERTION = re.compile(r"assert|check|require|ensure|enforce|expect|verify|assume", re.IGNORECASE)
 _GETTER = re.compile(r"(?i)^(?!is|has).*?(size|dim|row|col|len|stride|count|num|width|height|pitch|ld|shape|extent)")
+_ELEMENTWISE = re.compile(r"(?i)fill|rand|print|dump|show|compare|zero|init\w*(data|matrix|array|vector|rand)")
+"""Given an array, such a function does not move or resize it."""
 _STATUS = re.compile(r"\(*\s*(?:\w+\s*=\s*)?cu(?:da|blas|[A-Z])\w*\s*\(")
 
 
@@ -171,7 +173,9 @@ def _unknown(machine: Machine, name: str, args: list[Argument], by_reference: bo
     if args and _STATUS.match(text(args[0].node)):
         return
     # In C, only a macro can change a variable that is passed by name.
-    functions.pass_blindly(machine, args, by_reference or name.isupper() or not machine.program.dialect.is_c)
+    by_reference = by_reference or name.isupper() or not machine.program.dialect.is_c
+    has_array = any(isinstance(arg.value, Address) and arg.value.block.memory and not arg.value.single for arg in args)
+    functions.pass_blindly(machine, args, by_reference and not (has_array and _ELEMENTWISE.match(name)))
     machine.call_unknown()
     if re.search(r"regist|pin|lock", name, re.IGNORECASE):
         for arg in args:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from blaslint.catalog.dtypes import DTYPES, POINTER_SIZE
 from blaslint.source.algebra.polynomial import Number, derived
 from blaslint.source.reading.definitions import Definition
 from blaslint.source.reading.syntax import SOME_POINTER
-
-POINTER_BYTES = 8
 
 
 class Type(NamedTuple):
@@ -24,7 +23,7 @@ class Type(NamedTuple):
     @property
     def size(self) -> Number:
         if self.name == "*":
-            return POINTER_BYTES
+            return POINTER_SIZE
         if self.inner and self.length is not None:
             return self.length * self.inner.size
         return SIZES.get(self.name) or derived("sizeof", f"sizeof({self.name})", self.args, self.holder)
@@ -45,14 +44,10 @@ def pointer_to(inner: Type) -> Type:
     return Type("*", inner)
 
 
-VOID, BYTE, HANDLE, AUTO = Type("void"), Type("int8"), Type("handle"), Type("auto")
-REALS = {
-    "float16": 2, "bfloat16": 2, "float32": 4, "float64": 8, "complex64": 8, "complex128": 16,
-}  # fmt: skip
-INTEGERS = {
-    "bool": 1, "int8": 1, "uint8": 1, "int16": 2, "uint16": 2, "int32": 4, "uint32": 4, "int64": 8, "uint64": 8,
-}  # fmt: skip
-SIZES = {"void": 1, **REALS, **INTEGERS}
+VOID, HANDLE, AUTO = Type("void"), Type("handle"), Type("auto")
+REALS = ("float16", "bfloat16", "float32", "float64", "complex64", "complex128")
+INTEGERS = ("bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64")
+SIZES = {"void": 1} | {name: DTYPES[name].size for name in (*REALS, *INTEGERS)}
 _SPELLINGS = {
     "void": "void",
     "auto": "auto",
@@ -90,5 +85,5 @@ def sized(words: list[str]) -> Type:
 
 def wrapped(value: int, name: str) -> int:
     """What a variable of an integer type holds once `value` is stored in it."""
-    span = 1 << 8 * INTEGERS[name]
+    span = 1 << 8 * SIZES[name]
     return value % span if name[0] == "u" else (value + span // 2) % span - span // 2

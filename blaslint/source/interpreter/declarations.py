@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from blaslint.source.algebra.operators import truth
-from blaslint.source.algebra.polynomial import Poly, lone, unknown
+from blaslint.source.algebra.polynomial import MAX_NAME, TESTS, Poly, lone, unknown
 from blaslint.source.interpreter import objects, typenames
 from blaslint.source.interpreter.datatypes import AUTO, INTEGERS, REALS, VOID, Type, wrapped
 from blaslint.source.interpreter.machine import STATEMENTS, Argument, Machine, handles
@@ -154,8 +154,12 @@ def stored(machine: Machine, source: Argument, kind: Type | None, name: str) -> 
     value = converted(machine, objects.copied(machine, source, kind), kind)
     if value is None and not (kind and kind.name in REALS):
         return unknown(name, sources=machine.unknowns_in(source.node))
-    if (atom := lone(value)) and not atom.args and (atom.name == "?" or atom.op == "result"):
-        atom.name = name[:80]
+    if isinstance(value, Poly):
+        inner = {atom for monomial in value.terms for atom in monomial if atom.op not in TESTS}
+        is_choice = any(atom.op in TESTS for atom in value.atoms)  # as in `argc > 1 ? atoi(argv[1]) : 64`
+        for atom in inner if len(inner) == 1 and (is_choice or lone(value)) else ():
+            if not atom.args and (atom.name == "?" or (atom.op == "result" and "(" in atom.name)):
+                atom.name = name[:MAX_NAME]
     return value
 
 

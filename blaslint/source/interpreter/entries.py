@@ -13,6 +13,7 @@ from blaslint.source import routines
 from blaslint.source.algebra.polynomial import unknown
 from blaslint.source.interpreter import (
     calls,  # noqa: F401 (importing registers the handlers)
+    constructed,
     functions,
     typenames,
 )
@@ -105,6 +106,7 @@ def _enter(function: Definition, machine: Machine) -> None:
         kind = Type(function.owner, holder=holder or (holders[0] if len(holders) == 1 else None))
         frame = typenames.class_frame(machine, kind, machine.lasting(Block(unknown("this[0]")), kind))
         assert frame.this
+        constructed.assume(machine, frame.this, function)
         machine.exposed[frame.this] = None
     typenames.bind(frame, function.template, ())
     machine.pristine = function.name == "main"

@@ -7,10 +7,11 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from blaslint.catalog.dtypes import POINTER_SIZE
 from blaslint.source.algebra import operators
 from blaslint.source.algebra.polynomial import Number, Poly, derived, unknown
 from blaslint.source.interpreter import containers, declarations, functions, names, objects, typenames
-from blaslint.source.interpreter.datatypes import POINTER_BYTES, REALS, Type
+from blaslint.source.interpreter.datatypes import BUILT_IN, REALS, Type, wrapped
 from blaslint.source.interpreter.machine import EXPRESSIONS, PLACES, Argument, Machine, handles
 from blaslint.source.interpreter.state import join, merge
 from blaslint.source.interpreter.values import Address, Place, PointerSize, Record, Value, Void, nowhere
@@ -113,7 +114,19 @@ def _binary(machine: Machine, node: Node) -> Value:
             machine.state.write(place, unknown(text(right)))  # read from a stream
             return None
         return apply(sign, first, machine.load(place))
-    return apply(sign, first, machine.evaluate(right))
+    value = apply(sign, first, machine.evaluate(right))
+    if isinstance(value, int) and abs(value) >= 2**31 and sign == "*" and _is_int(machine, node):
+        return wrapped(value, "int32")
+    return value
+
+
+def _is_int(machine: Machine, node: Node) -> bool:
+    """Whether it is surely computed in a 32-bit int."""
+    if node.type in ("binary_expression", "parenthesized_expression"):
+        return all(_is_int(machine, child) for child in node.named_children)
+    if node.type == "identifier":
+        return names.lookup(machine, text(node)).type == BUILT_IN["int"]
+    return node.type == "number_literal" and text(node).isdigit() and len(text(node)) < 10
 
 
 def _logical(machine: Machine, sign: str, left: Node, right: Node) -> Value:
@@ -212,7 +225,7 @@ def _sizeof(machine: Machine, node: Node) -> Value:
         machine.state = before
         del machine.sites[sites:]
     kind = kind or Type(text(operand)[:80])
-    return PointerSize(POINTER_BYTES) if kind.name == "*" else kind.size
+    return PointerSize(POINTER_SIZE) if kind.name == "*" else kind.size
 
 
 @handles(PLACES, "pointer_expression")

@@ -1,4 +1,4 @@
-"""Calls to the program's own functions, methods and lambdas: followed where possible, and else feared."""
+"""Calls to the program's own functions, methods and lambdas: followed where possible."""
 
 from __future__ import annotations
 
@@ -66,15 +66,17 @@ def call(
     if not inert:
         machine.call_unknown()
     for position, arg in enumerate(args):
-        if (
-            not inert
-            or isinstance(arg.value, Closure | Record)
-            or (isinstance(arg.value, Address) and (arg.value.single or arg.value.dtype not in REALS))
-        ):
+        if not inert or _holds_more_than_data(arg.value):
             _pass(machine, arg, [item.params[position] for item in candidates if position < len(item.params)])
     if home and home.this and not all(has_word(item.signature, "const") for item in candidates):
         machine.state.blur(home.this, surely=True)
     return nowhere(value=result("?", [arg.value for arg in args]))
+
+
+def _holds_more_than_data(value: Value) -> bool:
+    if isinstance(value, Address):
+        return value.single or value.dtype not in REALS
+    return isinstance(value, Closure | Record)
 
 
 def result(name: str, inputs: Sequence[object]) -> Poly:
@@ -207,11 +209,8 @@ def enter(machine: Machine, function: Definition, frame: Frame, args: list[Argum
     assert function.value
     frame.unit = function.unit
     with machine.within(frame):
-        base = (
-            typenames.resolve(machine, field(function.node, "type"))
-            if function.node.child_by_field_name("type")
-            else AUTO
-        )
+        specifier = function.node.child_by_field_name("type")
+        base = typenames.resolve(machine, specifier) if specifier else AUTO
         returns = typenames.declared(machine, base, function.declarator)
     return _run(machine, frame, function.node, function.params, args, node, returns, function)
 
@@ -253,12 +252,8 @@ def _run(
         machine.execute(field(definition, "body"))
     machine.state = merge([*frame.returns, machine.state])
     value = machine.state.store.pop(frame.result.block, None)
-    if frame.returns_reference:
-        return (
-            machine.target(value)._replace(type=frame.result.type or value.pointee)
-            if isinstance(value, Address)
-            else nowhere()
-        )
+    if frame.returns_reference and isinstance(value, Address):
+        return machine.target(value)._replace(type=frame.result.type or value.pointee)
     return nowhere(frame.result.type, value)
 
 

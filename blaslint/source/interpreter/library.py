@@ -64,8 +64,8 @@ def pin(machine: Machine, value: Value) -> None:
 
 def _product(args: list[Argument], positions: tuple[int, ...]) -> Number | None:
     factors = [arg.value for position, arg in enumerate(args) if position in positions]
-    numbers = [factor for factor in factors if isinstance(factor, int | Poly)]
-    return prod(numbers) if positions and len(numbers) == len(positions) else None
+    sizes = [size for size in factors if isinstance(size, Poly) or (isinstance(size, int) and size >= 0)]
+    return prod(sizes) if positions and len(sizes) == len(positions) else None
 
 
 def _allocate(memory: Memory, size: tuple[int, ...], machine: Machine, args: list[Argument], node: Node) -> Address:
@@ -168,6 +168,10 @@ def _first(_: Machine, args: list[Argument], __: Node) -> Value:
     return args[0].value if args else None
 
 
+def _real_part(_: Machine, args: list[Argument], __: Node) -> Value:
+    return args[0].value if len(args) == 2 and args[1].value == 0 else None
+
+
 def _stop(machine: Machine, _: list[Argument], __: Node) -> Value:
     machine.state.alive = False
     return None
@@ -195,6 +199,7 @@ _MODELS: dict[str, Model] = {
     "max MAX": partial(_extreme, True),
     "min MIN": partial(_extreme, False),
     "abs labs llabs": _absolute,
+    "make_cuComplex make_cuFloatComplex make_cuDoubleComplex": _real_part,
     "swap": _swap,
     "move forward raw_pointer_cast device_pointer_cast __float2half __float2bfloat16 __builtin_expect": _first,
     "exit _exit _Exit quick_exit abort terminate __builtin_unreachable __builtin_trap": _stop,

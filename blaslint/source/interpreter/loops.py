@@ -7,14 +7,28 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from blaslint.source.algebra.polynomial import Atom, Number, Poly, at_least, clock, leaves, literal, lone, of, unknown
+from blaslint.source.algebra.polynomial import (
+    Atom,
+    Number,
+    Poly,
+    at_least,
+    clock,
+    divided,
+    leaves,
+    literal,
+    lone,
+    of,
+    unknown,
+)
 from blaslint.source.interpreter import containers, declarations, expressions, statements
+from blaslint.source.interpreter.datatypes import VOID
 from blaslint.source.interpreter.machine import STATEMENTS, Argument, Counter, Machine, handles
 from blaslint.source.interpreter.state import State, differences, join, merge
-from blaslint.source.interpreter.values import Address, Place, Void, nowhere
+from blaslint.source.interpreter.values import MAX_LISTED, Address, Block, Place, Record, Void, as_record, nowhere
 from blaslint.source.reading.definitions import unwrap
 from blaslint.source.reading.syntax import field, text
 
+_SIDE_EFFECT = re.compile(r"\(|--|\+\+")
 _EARLY_EXIT = re.compile(r"\b(?:break|goto|return)\b")
 
 
@@ -110,12 +124,7 @@ def _for(machine: Machine, node: Node) -> None:
     with machine.scope():
         start = field(node, "initializer")
         (machine.execute if start.type == "declaration" else machine.evaluate)(start)
-        if (
-            test
-            and b"(" not in (test.text or b"")
-            and b"--" not in (test.text or b"")
-            and expressions.condition(machine, test) == 0
-        ):
+        if test and not _SIDE_EFFECT.search(text(test)) and expressions.condition(machine, test) == 0:
             return
         counter = _Counter.of(machine, update, ends_early=bool(_EARLY_EXIT.search(text(body))))
         if counter is None:
@@ -172,6 +181,9 @@ class _Counter:
             values += [] if self.ends_early else [final]
             if self.step == 1 and not self.ends_early:
                 self.atom.span = (self.first, final) if self.rising else (final, self.first)
+                low, high = self.atom.span
+                if isinstance(low, int) and isinstance(high, int) and high - low < MAX_LISTED:
+                    values = list(range(low, high + 1))
         self.machine.counters[depth:] = [Counter(self.atom, values, (holds, self._started()))]
 
     def _final(self, holds: Number) -> Number | None:
@@ -197,28 +209,36 @@ class _Counter:
                 self.machine.evaluate(field(self.update, "right"))
 
 
+def _length(array: Address) -> Number | None:
+    return divided(array.bytes, array.pointee.size) if array.bytes and array.pointee and array.pointee.size else None
+
+
 @handles(STATEMENTS, "for_range_loop")
 def _for_each(machine: Machine, node: Node) -> None:
     declarator, source = field(node, "declarator"), machine.argument(field(node, "right"))
     name = unwrap(declarator)[0]
     address = containers.data(machine, source.place) or source.value
     kind, reference = declarations.type_in(machine, node, declarator)
-    if not isinstance(address, Address):
-        machine.state.blur(source.place)
+    if isinstance(address, Record) and field(node, "right").type == "initializer_list":
+        address = Address(Block(address), pointee=VOID, bytes=len(address.parts))
+    if isinstance(address, Address):
+        content = machine.state.read(Place(address.block, address.path))
+        if any(isinstance(part, Address) for part in as_record(content).parts.values()):
+            machine.state.release(content)
     else:
-        machine.state.release(machine.state.read(Place(address.block, address.path)))
+        machine.state.blur(source.place)
+    depth, index = len(machine.counters), Atom("symbol", "?")
+    count = _length(address) if isinstance(address, Address) else None
+    if isinstance(count, int) and count <= MAX_LISTED and not _EARLY_EXIT.search(text(field(node, "body"))):
+        index.span = 0, count - 1
+        machine.counters.append(Counter(index, list(range(count)), ()))
 
     def start(_: Number) -> None:
         declarations.forget_names(machine, name)
-        place = machine.target(address, unknown("?")) if isinstance(address, Address) else nowhere()
-        item = Argument(name, place, machine.load(place))
-        machine.frame.names[text(name)] = declarations.bound(
-            machine,
-            kind,
-            (reference and item.value is not None) or (reference and isinstance(address, Address)),
-            text(name),
-            item,
-            "set here",
-        )
+        place = machine.target(address, of(index)) if isinstance(address, Address) else nowhere()
+        place = place._replace(type=None) if place.type == VOID else place
+        is_alias, item = reference and isinstance(address, Address), Argument(name, place, machine.load(place))
+        machine.frame.names[text(name)] = declarations.bound(machine, kind, is_alias, text(name), item, "set here")
 
     _loop(machine, None, field(node, "body"), lambda: None, start)
+    del machine.counters[depth:]

@@ -10,6 +10,7 @@ from typing import Any
 from tree_sitter import Node
 
 from blaslint.catalog import enums
+from blaslint.catalog.expressions import names_in
 from blaslint.catalog.model import Param, Routine
 from blaslint.engine.call import Pointer
 from blaslint.source.algebra.polynomial import Number, Poly, unknown
@@ -112,6 +113,7 @@ class _Reader:
         args: dict[str, Any] = {param.name: self._value(param) for param in routine.values}
         for operand in routine.operands:
             self._operand(routine.by_name[operand.name], operand.table, args)
+        self._drop_unused(args)
         mode = self._mode()
         callers = tuple(spot for _, spot in machine.frame.callers if spot)
         facts = machine.state.facts
@@ -125,6 +127,16 @@ class _Reader:
             tuple(machine.counters),
             tuple(fact for fact in facts if fact not in machine.entry_facts) if callers else (),
         )
+
+    def _drop_unused(self, args: dict[str, Any]) -> None:
+        """An input whose scalar is not known may be a stand-in that a zero leaves unread, as B is in a transpose."""
+        scalars = [param.name for param in self.routine.params if param.kind == "scalar"]
+        unknowns = {name for name in scalars if getattr(args.get(name), "value", args.get(name)) is None}
+        for operand in self.routine.operands:
+            factors = unknowns & names_in(operand.used)
+            is_literal_null = args.get(operand.name, 0) is None and self.given[operand.name].place.type is None
+            if operand.access == "reads" and factors and ("beta" in factors or is_literal_null):
+                args.pop(operand.name, None)
 
     def _mode(self) -> Number | None:
         handle = next((self.given[param.name] for param in self.routine.params if param.kind == "handle"), None)

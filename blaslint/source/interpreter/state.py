@@ -32,7 +32,7 @@ from blaslint.source.interpreter.values import (
     with_part,
 )
 
-MAX_FACTS = 64
+MAX_FACTS = 32
 
 
 class State:
@@ -130,8 +130,9 @@ def merge(states: Sequence[State]) -> State:
 
 
 def _merge(first: State, second: State) -> State:
-    shared = tuple(fact for fact in first.facts if fact in second.facts)
-    taken, other = (all_of(fact for fact in state.facts if fact not in shared) for state in (first, second))
+    common = set(first.facts).intersection(second.facts)
+    shared = tuple([fact for fact in first.facts if fact in common])
+    taken, other = (all_of([fact for fact in state.facts if fact not in common]) for state in (first, second))
     condition = taken if isinstance(taken, Poly) else 1 - other if isinstance(other, Poly) else untold()
     lost: list[Address] = []
     merged = State(second.store, shared)

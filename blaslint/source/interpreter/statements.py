@@ -92,7 +92,7 @@ def _branch(machine: Machine, test: Number, body: Node) -> State:
     if test == 0:
         return State({}, alive=False)
     other = machine.state.copy()
-    machine.spend(len(other.store) // 16)
+    machine.spend(len(other.store) // 16 + len(other.facts) // 4)
     other.assume(1 - test)
     machine.state.assume(test)
     _run_under(machine, test, body)
@@ -119,6 +119,7 @@ def _switch(machine: Machine, node: Node) -> None:
         for case in cases:
             if label := case.child_by_field_name("value"):
                 test = equal(value, machine.number(label))
+                machine.spend(1 + len(unmatched.store) // 16 + len(unmatched.facts) // 4)
                 entries[case] = unmatched.copy()
                 entries[case].assume(test)
                 unmatched.assume(1 - test)

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
+from blaslint.catalog.dtypes import POINTER_SIZE
 from blaslint.source.algebra.polynomial import Number, Poly, lone, unknown
-from blaslint.source.interpreter.datatypes import POINTER_BYTES, REALS, VOID, pointer_to
+from blaslint.source.interpreter.datatypes import REALS, VOID, pointer_to
 from blaslint.source.interpreter.machine import Machine
 from blaslint.source.interpreter.values import Address, Key, Place, Record, Value, Void, as_record, part
 
@@ -48,7 +49,7 @@ def copy(machine: Machine, target: Value, source: Value, size: Number | None, no
     first = old is Void.BLANK and target.offset == 0
     if source.single and isinstance(content, Address) and isinstance(size, int) and not source.path:
         state.write(machine.target(target._replace(pointee=pointer_to(VOID))), content)
-        notes: dict[Key, Value] = {_MISFIT: size} if size != POINTER_BYTES else {}
+        notes: dict[Key, Value] = {_MISFIT: size} if size != POINTER_SIZE else {}
         state.write(whole, _noted(state.read(whole), notes))
     elif not first or source.single or source.offset != 0:
         state.release(target)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from tree_sitter import Node
 
 from blaslint.engine.call import Memory
-from blaslint.source.algebra.polynomial import Atom, Number, Poly, clock, derived, lone, substitute, unknown
+from blaslint.source.algebra.polynomial import Atom, Number, Poly, clock, derived, equal, lone, substitute, unknown
 from blaslint.source.interpreter.datatypes import AUTO, Type
 from blaslint.source.reading.syntax import Spot
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 MAX_PARTS = 256
 """A record with more known parts forgets its oldest."""
 MAX_PATH = 8
+MAX_LISTED = 8
 
 
 class Void(Enum):
@@ -123,6 +124,8 @@ def part(value: Value, key: Key) -> Value:
             for index, element in value.parts.items():
                 if (counter := lone(index)) and counter.span and _within(key, counter.span):
                     return at_iteration(element, counter, key)
+            if isinstance(key, Poly) and (listed := _listed(value)) and _within(key, (0, len(listed) - 1)):
+                return _selected(listed, key)
             if value.rest is Void.BLANK and any(_may_be_equal(key, other) for other in value.parts):
                 return None
         value = value.rest
@@ -160,6 +163,24 @@ def at_iteration(value: Value, counter: Atom, index: Number) -> Value:
             bytes=substitute(value.bytes, {counter: index}),
         )
     return None
+
+
+def _listed(record: Record) -> list[Value]:
+    """The elements of a short list of numbers or structs, such as a table of test sizes."""
+    values = [record.parts.get(index) for index in range(min(len(record.parts), MAX_LISTED))]
+    is_plain = len(values) == len(record.parts) and all(isinstance(value, int | Poly | Record) for value in values)
+    return values if is_plain else []
+
+
+def _selected(values: list[Value], index: Number) -> Value:
+    numbers = [value for value in values if isinstance(value, int | Poly)]
+    if len(numbers) == len(values):
+        return sum((equal(index, at) * (number - numbers[-1]) for at, number in enumerate(numbers)), numbers[-1])
+    first = values[0]
+    if not isinstance(first, Record) or not first.type or not first.type.holder:
+        return None
+    parts = {key: _selected([part(value, key) for value in values], index) for key in first.parts}
+    return Record(parts, None, first.type)
 
 
 def _within(index: Number, span: tuple[Number, Number]) -> bool:

@@ -118,3 +118,23 @@ void copies() {
   cblas_dcopy(16, a.data(), 1, grown.data(), 1);
   cblas_dcopy(a.size(), a.data(), 1, small.data(), 1);  // error: out-of-bounds y
 }
+
+class Dense {
+ public:
+  Dense(int inputs, int outputs) : inputs_(inputs), outputs_(outputs) {
+    cublasCreate(&handle_);
+    cudaMalloc(&weights_, inputs * outputs);
+    cudaMalloc(&factor_, sizeof(float));
+    cudaMalloc(&scratch_, 4);
+  }
+  void grow() { cudaMalloc(&scratch_, outputs_ * sizeof(float)); }
+  void decay(const float *a) { cublasSscal(handle_, inputs_ * outputs_, a, weights_, 1); }  // error: out-of-bounds x
+  void scale() { cublasSscal(handle_, outputs_, factor_, scratch_, 1); }  // error: pointer-mode alpha
+  void shown(const float *a) { cublasSscal(handle_, 8, a, output, 1); }
+  float *output = nullptr;
+
+ private:
+  cublasHandle_t handle_;
+  int inputs_, outputs_;
+  float *weights_, *factor_, *scratch_;
+};

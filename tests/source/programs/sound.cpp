@@ -254,3 +254,10 @@ void chars(char t, float *A, float *x, float *y) { t = toupper(t); int ld = t ==
 void twins(float *A, float *x, float *y, const char *s) { int ld = s[0] == 'n' ? 2 : 9; cublasSgemm(h, strcmp(s, "n") ? CUBLAS_OP_T : N, N, 2, 2, 9, &two, A, ld, x, 9, &two, y, 2); }
 void reassigned_vector() { std::vector<float> v(2), w(9); v = w; cblas_sscal(9, 2, v.data(), 1); std::vector<float> u; u.insert(u.end(), 9, 0.f); cblas_sscal(9, 2, &u[0], 1); std::vector<float> t; std::generate_n(std::back_inserter(t), 9, rand); cblas_sscal(9, 2, t.data(), 1); }
 void grown() { float *p = (float *)malloc(8); p = (float *)realloc(p, 64); cblas_sscal(16, 2, p, 1); std::vector<float> v; for (int i = 0; i < 9; i++) v.push_back(i); cblas_sscal(9, 2, v.data(), 1); v.clear(); v.reserve(20); cblas_sscal(20, 2, v.data(), 1); }
+
+void transposes(cuComplex *A, cuComplex *C, const cuComplex *given) {
+  cuComplex unit = make_cuComplex(1, 0), made = make_cuComplex(0, 0), listed = {0, 0}, *none = nullptr;
+  cublasCgeam(h, CUBLAS_OP_T, N, 2, 3, &unit, A, 3, &made, none, 2, C, 2);
+  cublasCgeam(h, CUBLAS_OP_T, CUBLAS_OP_T, 2, 3, &unit, A, 3, &listed, C, 3, C, 2);
+  cublasCgeam(h, N, CUBLAS_OP_T, 2, 3, given, NULL, 2, &unit, A, 3, C, 2);
+}

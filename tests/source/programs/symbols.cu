@@ -99,3 +99,19 @@ void callers(ARGS) {
   row(h, a, A, B, C, 1);
   by_name(h, a, A, B, C, "N", 2, 9, 2);
 }
+
+void listed(ARGS) {
+  const int sizes[] = {4, 16, 8};
+  const struct { int m, ld; } shapes[] = {{4, 4}, {8, 7}, {2, 2}};
+  for (int m : {4, 8}) GEMM(m, 4, 4, 8, 4, m);
+  for (int m : {4, 9, 8}) GEMM(m, 4, 4, 8, 4, m);  // error: leading-dimension lda
+  for (int i = 0; i < 3; i++) GEMM(sizes[i], 4, 4, 8, 4, 16);  // error: leading-dimension lda
+  for (int i = 0; i < 3; i++) if (sizes[i] <= 8) GEMM(sizes[i], 4, 4, 8, 4, 16);
+  for (int m : sizes) { if (skip(m + 0)) continue; GEMM(m, 4, 4, 8, 4, 16); }
+  for (const auto &shape : shapes) GEMM(shape.m, 4, 4, shape.ld, 4, 8);  // error: leading-dimension lda
+}
+
+void wide(ARGS) {
+  const int n = 50000;
+  cublasSgemmStridedBatched(h, N, N, n, n, n, a, A, n, n * n, B, n, 0, a, C, n, 1LL * n * n, 2);  // warning: wrapped-stride strideA
+}
