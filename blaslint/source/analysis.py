@@ -90,12 +90,13 @@ class Analyser:
         self, entries: Entries, configuration: Configuration, parses: list[Parse], results: Results
     ) -> None:
         """Runs the other files that call this file's functions, linked with it."""
-        names = {item.name for item in entries.functions if item.name != "main" and "static" not in item.words}
+        exported = [item for item in entries.functions if item.name != "main" and "static" not in item.words]
+        names = {item.name for item in exported if not routines.is_routine(item.name)}
         for file, wanted in self.callers.of(entries.unit.file, names):
             for _, own in self._configurations(file, wanted.__contains__, configuration):
                 seen = {unit.file for unit, _ in own}
                 linked = [*own, *(parse for parse in parses if parse[0].file not in seen)]
-                for machine, _ in self._entries(file, linked).runs(lambda *_: False):
+                for machine in self._entries(file, linked).runs_toward(wanted):
                     machine.sites = [site for site in machine.sites if site.name.unit.file is results.file]
                     for judgement in judge_all(machine, self.options):
                         results.add(judgement)

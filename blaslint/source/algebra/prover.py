@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from math import gcd
 
 from blaslint.source.algebra.polynomial import Atom, Number, Poly, atoms, divided, from_terms, of, substitute, terms
 
 MAX_BOUNDS = 12
+MAX_TRIES = 40
 
 
 class Prover:
@@ -51,9 +53,13 @@ class Prover:
                 self.learn(bottom * of(atom) + bottom - 1 - top)
 
     def nonnegative(self, number: Number) -> bool | None:
-        if self._follows(number, 2):
-            return True
-        return False if self._follows(-number - 1, 2) else None
+        for claim, answer in ((number, True), (-number - 1, False)):
+            if self._evident(claim):
+                return answer
+        for claim, answer in ((number, True), (-number - 1, False)):
+            if any(map(self._evident, islice(self._remainders(claim), MAX_TRIES))):
+                return answer
+        return None
 
     def zero(self, number: Number) -> bool | None:
         above, below = self.nonnegative(number), self.nonnegative(-number)
@@ -72,23 +78,22 @@ class Prover:
             factor >= 0 and all(atom.op != "lost" for atom in monomial) for monomial, factor in terms(number).items()
         )
 
-    def _follows(self, number: Number, depth: int) -> bool:
-        """Takes multiples of the bounds away from `number`, each to cancel a term, until the rest is evident."""
-        if self._evident(number):
-            return True
-        if not depth or isinstance(number, int):
-            return False
+    def _remainders(self, number: Number) -> Iterator[Number]:
+        """What is left when multiples of the bounds are taken away, each to cancel a term: one bound, then two."""
+        once = list(self._reduced(number))
+        yield from once
+        for rest in once:
+            yield from self._reduced(rest)
+
+    def _reduced(self, number: Number) -> Iterator[Number]:
         for bound in self.bounds[-MAX_BOUNDS:]:
             for scaled, multiple in dict.fromkeys(_cancelling(number, bound)):
-                rest = scaled - bound * multiple
-                if rest != number and self._follows(rest, depth - 1):
-                    return True
-        return False
+                yield scaled - bound * multiple
 
 
-def _cancelling(number: Poly, bound: Number) -> Iterator[tuple[Number, Number]]:
+def _cancelling(number: Number, bound: Number) -> Iterator[tuple[Number, Number]]:
     """A number that is negative just when `number` is, and a multiplier with which `bound` has one of its terms."""
-    for monomial, factor in number.terms.items():
+    for monomial, factor in terms(number).items():
         for pivot, scale in terms(bound).items():
             if pivot and (factor < 0) == (scale < 0):
                 times = abs(scale) // gcd(factor, scale)

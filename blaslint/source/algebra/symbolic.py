@@ -11,7 +11,7 @@ from blaslint.source.algebra.prover import Prover
 HUGE = 2**30
 """Unknowns, and their products, are taken to be smaller."""
 MAX_PATHS = 48
-MAX_DECISIONS = 400
+MAX_DECISIONS = 120
 Result = TypeVar("Result")
 
 

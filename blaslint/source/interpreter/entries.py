@@ -60,6 +60,15 @@ class Entries:
                 yield (machine := self._run(partial(_enter, function))), again
                 entered |= machine.entered
 
+    def runs_toward(self, names: set[str]) -> Iterator[Machine]:
+        """Only from the functions that lead to one of `names`."""
+
+        def mentions(source: str) -> bool:
+            return not names.isdisjoint(words_in(source))
+
+        self.functions = [item for item in self.functions if self.program.reaches(item, mentions)]
+        return (machine for machine, _ in self.runs(lambda *_: False))
+
     def _run(self, start: Callable[[Machine], object]) -> Machine:
         machine = Machine(self.program, self.unit, self.budget)
         try:
