@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from blaslint.catalog import files
-from blaslint.live.run import build, table
+from blaslint.live.run import build, checker, table
 
 
 def test_it_compiles_without_warnings(tmp_path):
@@ -42,6 +42,11 @@ def test_what_is_missing_is_named(launcher, tmp_path, variables, command, messag
     environment = os.environ | variables | ({"XDG_CACHE_HOME": str(tmp_path)} if variables else {})
     done = subprocess.run([*launcher, command], capture_output=True, text=True, env=environment)
     assert done.returncode == 2 and message in done.stderr and "Traceback" not in done.stderr
+
+
+def test_the_checker_finds_the_routine_of_each_entry_point():
+    for routine in table.routines():
+        assert checker.routine_of(routine.symbol, "libopenblas.so.0") is routine
 
 
 def test_rules_compare_scalars_only_with_the_telling_values():

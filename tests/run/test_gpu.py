@@ -47,12 +47,13 @@ def nvcc(programs, cublas, cache_home):
         program = cache_home.parent / Path(source).stem
         if not shutil.which("nvcc"):
             pytest.skip("needs nvcc")
-        if not program.exists():
-            linking = [cublas, cublas.with_name(cublas.name.replace("cublas", "cublasLt")), "-rpath", cublas.parent]
-            flags = ["-g", "-ldl", "-Xlinker", ",".join(map(str, [*linking, "--disable-new-dtags"]))]
-            headers = ["-Xcompiler", f"-idirafter,{cublas.parent.parent / 'include'}"]
-            subprocess.run(["nvcc", programs / source, "-o", "built", *headers, *flags], check=True)
-            Path("built").replace(program)
+        linking = [cublas, cublas.with_name(cublas.name.replace("cublas", "cublasLt")), "-rpath", cublas.parent]
+        flags = ["-g", "-ldl", "-Xlinker", ",".join(map(str, [*linking, "--disable-new-dtags"]))]
+        headers = ["-Xcompiler", f"-idirafter,{cublas.parent.parent / 'include'}"]
+        with program.with_suffix(".lock").open("w") as lock:
+            os.lockf(lock.fileno(), os.F_LOCK, 0)
+            if not program.exists():
+                subprocess.run(["nvcc", programs / source, "-o", program, *headers, *flags], check=True)
         return program
 
     return nvcc

@@ -22,7 +22,9 @@ from blaslint.live.run.protocol import MAX_ENTRIES, PATIENCE_MS, Question, Reply
 
 _REFERENCE_BLAS = re.compile(r"/(blas|lib|lib64)/libc?blas(64)?\.so[^/]*$")
 _POOLED = re.compile(r"libtorch|cupy|xla_cuda|jax")
-_INSIDER = re.compile(r"/lib(cusolver|cusparse|cudnn|cudss|cutensor|cublas|lapack|magma)[^/]*$")
+_INSIDER = re.compile(
+    r"/lib((cusolver|cusparse|cutensor|cublas)(Lt|Mg|Mp)?|cudnn\w*|cudss|lapack(64)?|magma)[.-][^/]*$"
+)
 """Libraries that knowingly go beyond the manual, as cuSOLVER does with a NULL beta in geam."""
 _MEMORY_RULES = ("residency", "freed-memory", "out-of-bounds")
 """The faults that an insider's call can have from the arrays that the program gave it."""
@@ -149,7 +151,7 @@ class _Conversation:
         if checker.ignores(calling):
             checker.gaps[f"calls from {Path(calling).name}, which is ignored"] = None
             return None
-        routine = _routine(symbol, library)
+        routine = routine_of(symbol, library)
         is_predictable = routine.target != "netlib" or bool(_REFERENCE_BLAS.search(library))
         if not is_predictable and routine.returns.startswith("complex"):
             checker.gaps[f"{symbol} in {Path(library).name}, which may take its result as an argument"] = None
@@ -170,7 +172,7 @@ class _Conversation:
             self.checker.gaps[f"the entries of a pointer table after the first {MAX_ENTRIES:,}"] = None
 
 
-def _routine(symbol: str, library: str) -> Routine:
+def routine_of(symbol: str, library: str) -> Routine:
     """Another host library than OpenBLAS is held to the contract of Reference BLAS."""
     if not symbol.startswith("cublas"):
         return catalog.find(symbol, target="openblas" if "openblas" in library else "netlib")
