@@ -23,7 +23,6 @@ class Checks:
     def __init__(self, signature: Signature, table: Table, constraints: Mapping[str, Sequence[Constraint]]) -> None:
         self.signature = signature
         self.own: Mapping[str, str] = table.get("checks", {})
-        self.shorthands: Mapping[str, str] = table.get("let", {})
         self.constraints = constraints
 
     def fails(self, word: str) -> Source:
@@ -31,10 +30,7 @@ class Checks:
 
     def source(self, text: str) -> Source:
         """`bad(lda)` holds where the contract on `lda` is broken, and `least(lda)` is its matrix's number of rows."""
-        for word, meaning in self.shorthands.items():
-            if word in text:
-                text = re.sub(rf"\b{word}\b", f"({meaning})", text)
-        pieces = re.split(r"((?:bad|least)\(\w+\))", text)
+        pieces = re.split(r"((?:bad|least)\(\w+\))", self.signature.spelled_out(text))
         pieces[::2] = map(self.signature.translate, pieces[::2])
         pieces[1::2] = map(self._from_contract, pieces[1::2])
         return "".join(pieces)

@@ -12,7 +12,7 @@ from blaslint.catalog.signatures import Signature
 
 _KEYS = files.words(
     "name apis like precisions summary signature handle rename aliases kinds ctypes flags types increments runs",
-    "requires computes product transposed for cublas openblas netlib",
+    "let requires computes product transposed for cublas openblas netlib",
 )
 
 
@@ -95,7 +95,7 @@ def _transposition(signature: Signature) -> Transposition | None:
         return None
 
     def companions(role: str) -> list[str]:
-        operand = signature.operand(role) or {}
+        operand = (role in signature.slots and signature.operand(role)) or {}
         roles = (role, operand.get("ld"), operand.get("inc"), f"stride{role}", f"{role}type")
         return [signature.name(name) for name in roles if name in signature.slots]
 

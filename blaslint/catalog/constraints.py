@@ -140,7 +140,7 @@ def _requirement(signature: Signature, table: files.Table) -> Constraint:
     return Constraint(
         table.get("rule", "unsupported"),
         signature.name(table["param"]),
-        signature.translate(table["broken"]),
+        signature.translate(signature.spelled_out(table["broken"])),
         f"{signature.name(table['param'])} = {text('message')}",
         text("reason"),
         text("fix"),

@@ -17,7 +17,7 @@ UNKNOWN = float("nan")
 
 _COMPARISON = re.compile(r"\b([A-Za-z_]\w*) (==|!=|in|not in) (\(\w*[A-Z]\w*(?:, \w+)*\)|\w*[A-Z]\w*\b)")
 _FACT = re.compile(r"\b(null|misaligned|unreadable|unreachable|same)\(([\w, ]+)\)")
-_STATE = re.compile(r"\b(device_mode|pointer_trouble|several|crashes|faults|stray)\b")
+_STATE = re.compile(r"\b(device_mode|other_gpu|pointer_trouble|several|crashes|faults|stray)\b")
 _WORD = re.compile(r"[A-Za-z_]\w*")
 
 

@@ -53,6 +53,8 @@ def build(signature: Signature, role: str) -> Operand:
     reached = [
         f"({text} or {_grouped(blind)})" if blind and text == _grouped(table.get("when", "")) else text for text in used
     ]
+    if blind and is_table:
+        reached = [_grouped(signature.table["runs"]), f"{batch} > 0", f"({' and '.join(used)} or {_grouped(blind)})"]
     source = signature.translate
     return Operand(
         name=signature.name(role),
@@ -61,7 +63,7 @@ def build(signature: Signature, role: str) -> Operand:
         storage=storage,
         dtype=source(dtype),
         itemsize=source(itemsize),
-        alignment=source(table.get("alignment", itemsize)),
+        alignment=source(_grouped(table.get("alignment", "itemsize").replace("itemsize", itemsize))),
         used=source(" and ".join(used) or "True"),
         reached="True"
         if storage == "scalar" and signature.form.api == "fortran"

@@ -1,5 +1,6 @@
 """A form's parameters, from its signature and the naming conventions."""
 
+import re
 from functools import cache
 from typing import NamedTuple, cast
 
@@ -24,25 +25,41 @@ class Signature:
         self.form = form
         self.table = table = form.table(target)
         self.answers: Table = table.get(target, {})
+        self._shorthands: Table = table.get("let", {}) | self.answers.get("let", {})
         self.slots = {slot.role: slot for slot in _slots(table, form.api)}
         self.grouped = "group_count" in self.slots
         self.types: Table = files.conventions("precisions").get(form.precision, {})
         self.integer = "int64" if form.wide else "int32"
         self.flags = {role: flag for role in self.slots if (flag := self._flag(role))}
         self.enums = {role: self._enum(flag) for role, flag in self.flags.items()}
+        self._operands = {role: self._operand(role) for role in (*self.slots, "result")}
+        self._kinds = {role: self._kind(role) for role in self.slots}
         self.translate = expressions.dialect(
             tuple((self.name(role), enum) for role, enum in self.enums.items()),
             tuple((role, slot.name) for role, slot in self.slots.items() if role != slot.name),
         )
 
+    def spelled_out(self, text: str) -> str:
+        """With the words that the form and its library's table define under `let` replaced by their meanings."""
+        for word, meaning in self._shorthands.items():
+            if word in text and re.search(rf"\b{word}\b", text):
+                text = re.sub(rf"\b{word}\b", f"({self.spelled_out(meaning)})", text)
+        return text
+
     def name(self, role: str) -> str:
         return self.slots[role].name
 
     def operand(self, role: str) -> Table | None:
+        return self._operands[role]
+
+    def kind(self, role: str) -> Kind:
+        return self._kinds[role]
+
+    def _operand(self, role: str) -> Table | None:
         default, own = files.conventions("operands").get(role), self.table.get(role)
         return (default or {}) | (own if isinstance(own, dict) else {}) or None
 
-    def kind(self, role: str) -> Kind:
+    def _kind(self, role: str) -> Kind:
         if role in self.flags:
             return "flag" if self.flags[role].get("legal") or role == "algo" else "type"
         if operand := self.operand(role):

@@ -7,6 +7,8 @@ from blaslint.engine.verdict import Verdict
 
 Agreement = Literal["agrees", "not observable", "unknown", "disagrees", "skipped"]
 
+_NOT_SUPPORTED = 15
+
 
 class Observation(NamedTuple):
     status: int | None = None
@@ -53,8 +55,9 @@ def agreement(verdict: Verdict, seen: Observation, routine: Routine) -> Agreemen
     if seen.skipped:
         return "skipped"
     if predicted.outcome == "unknown":
-        # cuBLASLt refuses some legal calls, for want of a kernel of their size.
-        is_fine = (outcome == "ok" and not seen.hung) or (outcome == "rejected" and routine.api == "lt")
+        # Some legal calls are refused for want of a kernel of their size.
+        lacks_kernel = outcome == "rejected" and (routine.api == "lt" or seen.status == _NOT_SUPPORTED)
+        is_fine = (outcome == "ok" and not seen.hung) or lacks_kernel
         return "disagrees" if verdict.ok and not is_fine else "unknown"
     first_line = seen.printed.partition("\n")[0]
     is_alive = outcome != "crash"

@@ -13,6 +13,8 @@ from blaslint.confirm.backend import About, Backend, Skipped, exported
 from blaslint.engine.call import Call, Machine
 from blaslint.libraries import Missing
 
+_MAPPING_ERROR = 11
+
 
 class Cublas(Backend):
     def __init__(self, path: str | None) -> None:
@@ -64,6 +66,10 @@ class Cublas(Backend):
     def status(self, routine: Routine, returned: Any) -> int | None:
         if routine.family == "SetWorkspace":
             self.library.cublasSetStream_v2(self._handle, None)  # Gives the handle its own workspace back.
+        if returned == _MAPPING_ERROR and "result" in routine.by_name:
+            self.library.cublasCreate_v2(
+                ctypes.byref(self._handle)
+            )  # After a NULL result, the old one's next dot hangs.
         return int(returned if routine.returns == "status" else self.library.cublasGetError())
 
     def synchronize(self) -> int:

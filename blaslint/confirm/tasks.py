@@ -74,11 +74,13 @@ class Values(NamedTuple):
 
 
 def _is_wasteful(call: Call) -> bool:
-    """A transfer of a negative length mostly crashes, and what Reference CBLAS does not support never returns."""
-    if call.routine.target == "netlib":
-        call = as_received(call)
-        return any(finding.rule == "unsupported" for finding in judge(call).findings)
-    return call.routine.family.endswith("Vector") and call.args["n"] < 0
+    """Its answer is unknown, and is most likely a hang or a dead process."""
+    if call.routine.family.endswith("Vector"):
+        return bool(call.args["n"] < 0)
+    if not any(constraint.rule == "unsupported" for constraint in call.routine.constraints):
+        return False
+    verdict = judge(call if call.routine.member else as_received(call))
+    return verdict.prediction.outcome == "unknown" and any(each.rule == "unsupported" for each in verdict.findings)
 
 
 class Types(NamedTuple):

@@ -99,7 +99,7 @@ class Witness:
             comparisons = list(self._comparisons(self.meant, after, returned))
             found += (text for each in comparisons for text in _difference(*each))
             return tuple(dict.fromkeys(found)), not found and self._overrun_matters(comparisons, after, returned)
-        except (ValueError, TypeError, np.linalg.LinAlgError):  # The operands do not form the routine's equation.
+        except (ValueError, np.linalg.LinAlgError):  # The operands do not form the routine's equation.
             return tuple(found), False
 
     def _overrun_matters(self, comparisons: list[_Comparison], after: dict[int, Image], returned: Any) -> bool:
@@ -154,6 +154,10 @@ class Witness:
     ) -> Iterator[_Comparison]:
         routine = self.stage.call.routine
         for scene, entry, arrays in self._problems() if routine.computes else ():
+            if any(
+                each.name not in arrays and each.storage != "scalar" and not each.optional for each in routine.operands
+            ):
+                continue
             uses = [array.place.use for array in arrays.values()]
             if self.stage.is_legal and not any(use.footprint for use in uses if use.operand.storage != "scalar"):
                 continue

@@ -1,5 +1,6 @@
 """The elements that an operand touches, and whether two such sets meet."""
 
+import math
 from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -114,5 +115,8 @@ def entries_meet(footprint: Footprint) -> bool:
         return False
     if distance < footprint.rows:
         return True
+    if footprint.rows == 1 and footprint.below is None and footprint.pitch > 0:
+        common = math.gcd(distance, footprint.pitch)
+        return footprint.pitch // common < footprint.count and distance // common < footprint.cols
     later = footprint._replace(count=footprint.count - 1, stride=distance)
     return meet(footprint._replace(count=1), later, distance * footprint.itemsize)

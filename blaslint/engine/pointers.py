@@ -96,8 +96,10 @@ class Defect(NamedTuple):
 
     @property
     def reached(self) -> bool:
-        operand = self.use.operand
-        return bool(self.use.scene.value(operand.used if self.in_entry else operand.reached))
+        operand, value = self.use.operand, self.use.scene.value
+        return bool(
+            value(operand.reached) and not (self.in_entry and value(f"min({operand.rows}, {operand.cols})") <= 0)
+        )
 
 
 def check(scene: Scene) -> Iterator[Finding]:

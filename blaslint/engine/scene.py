@@ -12,6 +12,7 @@ from blaslint.engine.footprint import Footprint
 from blaslint.engine.plan import plan
 from blaslint.engine.pointer_facts import PointerFacts
 
+CONFIRMED_ARCHITECTURE = 90
 UNDESCRIBED = Pointer(offset=None)
 
 
@@ -24,6 +25,8 @@ def environment(call: Call) -> dict[str, Any]:
             scalar = scalar.value
         values[name] = UNKNOWN if scalar is None else scalar
     values["facts"] = ("device_mode",) if call.pointer_mode == "device" else ()
+    if call.machine.architecture not in (None, CONFIRMED_ARCHITECTURE):
+        values["facts"] += ("other_gpu",)
     if call.routine.derived:
         values |= {"pointers": PointerFacts(call.args), "architecture": call.machine.architecture or 0}
         values |= plan(call.routine).derive(values)
