@@ -104,7 +104,9 @@ def _product(routine: Routine, random: Random, sizes: list[int]) -> Args:
         args |= {"C": Pointer(buffer="D"), "D": Pointer(buffer="D")}
     if random.random() < 0.5:
         args |= {"epilogue": random.choice(routine.by_name["epilogue"].legal), "epilogue_aux_ld": m + -m % 128}
-        args |= {"bias_batch_stride": max(m, n) + 16, "epilogue_aux_batch_stride": args["epilogue_aux_ld"] * n}
+        strides = {"bias": max(m, n) + 16, "epilogue_aux": args["epilogue_aux_ld"] * n}
+        used = {operand.name for operand in _call(routine, args).routine.operands}
+        args |= {f"{name}_batch_stride": stride for name, stride in strides.items() if f"{name}_pointer" in used}
     return args | (_scales(random) if is_fp8 else {})
 
 
