@@ -46,6 +46,8 @@ def build(signature: Signature, role: str) -> Operand:
     constant = DTYPES.get(dtype.strip("'"))
     itemsize: str = table.get("itemsize", str(constant.size) if constant else f"size_of({dtype}, 1)")
     needed = [f"{size} > 0" for size in (*sizes, count) if not size.isdigit()] + [f"{end} > {start}"] * (start != "0")
+    if storage == "band" and "diag" in signature.slots:
+        needed.append(f"{layout.below} + {layout.above} >= 0")
     if access == "reads" or sizes != ["1"]:
         needed += [signature.table.get("runs", ""), table.get("when", ""), batch and f"{batch} > 0"]
     used = [_grouped(condition) for condition in dict.fromkeys(needed) if condition]

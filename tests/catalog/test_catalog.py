@@ -1,0 +1,107 @@
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from blaslint import catalog
+from blaslint.catalog import files
+
+
+@pytest.mark.parametrize(
+    ("spelling", "options", "symbol", "target"),
+    [
+        ("cublasSgemm", {}, "cublasSgemm_v2", "cublas"),
+        ("cublasSgemm_v2", {}, "cublasSgemm_v2", "cublas"),
+        ("SGEMM", {}, "cublasSgemm_v2", "cublas"),
+        ("cublasSgemm_64", {}, "cublasSgemm_v2_64", "cublas"),
+        ("CUBLASSGEMM_V2_64", {}, "cublasSgemm_v2_64", "cublas"),
+        ("cublasSgemm", {"api": "legacy"}, "cublasSgemm", "cublas"),
+        ("cublasSetMatrix", {"api": "legacy"}, "cublasSetMatrix", "cublas"),
+        ("cublasScalEx", {}, "cublasScalEx", "cublas"),
+        ("icamax", {}, "cublasIcamax_v2", "cublas"),
+        ("sgemm_", {}, "sgemm_", "openblas"),
+        ("sgemm_", {"default_target": "cublas"}, "sgemm_", "openblas"),
+        ("DGEMM", {"default_target": "netlib"}, "dgemm_", "netlib"),
+        ("cublasDgemm", {"default_target": "netlib"}, "cublasDgemm_v2", "cublas"),
+        ("cblas_zdotc_sub", {"target": "netlib"}, "cblas_zdotc_sub", "netlib"),
+        ("scipy_cblas_sgemm64_", {}, "cblas_sgemm64_", "openblas"),
+        ("scipy_sgemm_64_", {}, "sgemm_64_", "openblas"),
+    ],
+)
+def test_spellings(spelling, options, symbol, target):
+    routine = catalog.find(spelling, **options)
+    assert (routine.symbol, routine.target) == (symbol, target)
+
+
+@pytest.mark.parametrize(
+    ("spelling", "options", "message"),
+    [
+        ("cublasSgemn", {}, "did you mean cublasSgem"),
+        ("cblas_sgemmm", {}, "did you mean cblas_sgemm?"),
+        ("cublasSgetrfBatched_64", {}, "has no 64-bit v2 form"),
+        ("cublasSgemmBatched", {"api": "legacy"}, "has no legacy form"),
+        ("cublasSgemm", {"target": "netlib"}, "does not belong to target netlib"),
+        ("", {}, "unknown routine"),
+    ],
+)
+def test_unknown_routines(spelling, options, message):
+    with pytest.raises(catalog.UnknownRoutine, match=re.escape(message)):
+        catalog.find(spelling, **options)
+
+
+def test_every_entry_point_is_there_once_and_is_found_by_its_names():
+    routines = list(catalog.routines())
+    counts = {api: sum(each.api == api and each.target != "netlib" for each in routines) for api in catalog.APIS}
+    assert counts == {"v2": 505, "legacy": 150, "fortran": 288, "cblas": 288}
+    for routine in routines:
+        for name in (routine.name, routine.symbol):
+            assert catalog.find(name, routine.api, routine.target) is routine
+
+
+def test_a_file_is_named_after_its_routines_so_that_one_call_reads_one_file():
+    for family in files.families():
+        for routine in (each for each in catalog.routines("cublas") if each.family in files.read(family)):
+            assert any(word in routine.name.lower() for word in family.split("-")), routine
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A copy whose rules can be changed."""
+    shutil.copytree(Path(catalog.__file__).parents[1], tmp_path / "blaslint", ignore=shutil.ignore_patterns("rules"))
+    shutil.copytree(files.FOLDER, tmp_path / "rules")
+
+    def run(*words):
+        return subprocess.run([sys.executable, "-m", "blaslint", *words], cwd=tmp_path, capture_output=True, text=True)
+
+    return tmp_path / "rules", run
+
+
+def test_the_manuals_routine_is_added_with_data_alone(checkout):
+    rules, run = checkout
+    page = (Path(__file__).parents[2] / "docs" / "adding-a-routine.md").read_text()
+    (rules / "gemmt.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
+    call = "dgemmt_ uplo=U transa=N transb=N n=4 k=3 lda=4 ldb=2 ldc=4 C.bytes=120"
+    done = run("check", *call.split())
+    assert "ldb = 2, but B has 3 rows" in done.stdout
+    assert "On entry to DGEMMT parameter number 10" in done.stdout
+    assert "writes 8 bytes past the end of C" in done.stdout
+
+
+def test_replay_catches_a_broken_rule(checkout):
+    rules, run = checkout
+    recording = str(Path(__file__).parents[1] / "confirm" / "cublas-13.1.jsonl.gz")
+    gemm = rules / "gemm.toml"
+    gemm.write_text(gemm.read_text().replace('"op(transb, k, n)"', '"op(transb, n, k)"'))
+    done = run("confirm", "--replay", recording)
+    assert done.returncode == 1
+    assert re.search(r"disagrees: cublas\w+emm", done.stdout)
+
+
+def test_an_unknown_key_in_a_rule_file_is_named(checkout):
+    rules, run = checkout
+    dot = rules / "ger.toml"
+    dot.write_text(dot.read_text().replace('inc = "incx"', 'inc = "incx", optinal = true'))
+    assert "ger.toml, [ger], x: unknown key optinal" in run("explain", "sger").stderr
