@@ -1,6 +1,7 @@
 """`blaslint.check`, `checked` and the guard."""
 
 import ctypes
+import itertools
 import json
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +14,7 @@ from benchmarks.timing import Row, best_of
 from blaslint import libraries
 
 CALLS = 3000
+FEW = 100
 ROUNDS = 15
 
 
@@ -28,9 +30,16 @@ def measure() -> Iterator[Row]:
     yield from _gpu(cupy)
 
 
-def _row(name: str, job: Callable[[], None], baseline: str, bare: Callable[[], None], goal: float | None = None) -> Row:
+def _row(
+    name: str,
+    job: Callable[[], None],
+    baseline: str,
+    bare: Callable[[], None],
+    goal: float | None = None,
+    calls: int = CALLS,
+) -> Row:
     seconds, bare_seconds = best_of(ROUNDS, job, bare)
-    return Row(name, seconds / CALLS, baseline, bare_seconds / CALLS, goal)
+    return Row(name, seconds / calls, baseline, bare_seconds / calls, goal)
 
 
 def _loop(owner: Any, name: str, calls: Sequence[Sequence[Any]]) -> Callable[[], None]:
@@ -71,9 +80,15 @@ def _host() -> Iterator[Row]:
     for size, form in ((8, "addresses"), (8, "arrays"), (128, "arrays")):
         arrays = [np.ones((size, size), "f") for _ in range(3)]
         a, b, c = (array.ctypes.data if form == "addresses" else array.ctypes for array in arrays)
-        calls = [(101, 111, 111, size, size, size, 1.0, a, size, b, size, 0.0, c, size)] * CALLS
+        calls = [(101, 111, 111, size, size, size, 1.0, a, size, b, size, 0.0, c, size)] * FEW
         title = f"`checked` OpenBLAS sgemm, n = {size}, on {form}"
-        yield _row(title, _loop(blaslint.checked(library), name, calls), "the bare call", _loop(library, name, calls))
+        yield _row(
+            title,
+            _loop(blaslint.checked(library), name, calls),
+            "the bare call",
+            _loop(library, name, calls),
+            calls=FEW,
+        )
 
 
 def _gpu(cupy: Any) -> Iterator[Row]:
@@ -85,19 +100,29 @@ def _gpu(cupy: Any) -> Iterator[Row]:
     def sgemm(m: int, n: int, k: int, a: Any, b: Any, c: Any) -> tuple[int, ...]:
         return handle, 0, 0, m, n, k, one, a.data.ptr, m, b.data.ptr, k, zero, c.data.ptr, m
 
-    def guarded(name: str, job: Callable[[], None], goal: float | None = None) -> Row:
-        return _row(f"guarded {name}", blaslint.guard()(job), "the same, bare", job, goal)
+    def guarded(name: str, job: Callable[[], None], goal: float | None = None, calls: int = CALLS) -> Row:
+        return _row(f"guarded {name}", blaslint.guard()(job), "the same, bare", job, goal, calls)
 
-    def allocate_and_multiply() -> None:
-        for _ in range(CALLS):
+    def multiply() -> None:
+        for _ in range(CALLS // 10):
             arrays[0] @ arrays[1]
 
     same = [sgemm(8, 8, 8, *arrays[:3])] * CALLS
-    changing = [sgemm(*chance.choices(range(1, 17), k=3), *chance.sample(arrays, 3)) for _ in range(CALLS)]
-    tables = [cupy.asarray([array.data.ptr for array in arrays[start::3][:300]], "uint64") for start in range(3)]
+    sizes = chance.sample(list(itertools.product(range(1, 17), repeat=3)), CALLS)
+    changing = [sgemm(*size, *chance.sample(arrays, 3)) for size in sizes]
+    tables = [cupy.asarray([array.data.ptr for array in arrays[start::3][:100]], "uint64") for start in range(3)]
+    batched = [(*sgemm(8, 8, 8, *tables), 100)] * FEW
     yield guarded("8x8x8 sgemm through CuPy", _loop(cublas, "sgemm", same), 1.3)
+    variable = ctypes.c_float(1), ctypes.c_float(0)
+    addresses = dict(zip((one, zero), map(ctypes.addressof, variable), strict=True))
+    with_ctypes = [tuple(addresses.get(each, each) for each in same[0])] * CALLS
+    yield guarded("8x8x8 sgemm through CuPy, scalars in ctypes variables", _loop(cublas, "sgemm", with_ctypes), 1.3)
     yield guarded("sgemm, other sizes and buffers in each call", _loop(cublas, "sgemm", changing), 1.8)
-    yield guarded("`a @ b`, 16 x 16, which allocates its result", allocate_and_multiply)
-    batch = _loop(cublas, "sgemmBatched", [(*sgemm(8, 8, 8, *tables), 300)] * (CALLS // 100))
-    row = guarded("sgemmBatched, 300 entries, all inspected", batch)
-    yield row._replace(seconds=100 * row.seconds, baseline_seconds=100 * row.baseline_seconds)
+    yield guarded("`a @ b`, 16 x 16, which allocates its result", multiply, calls=CALLS // 10)
+    yield guarded("sgemmBatched on 300 separate arrays", _loop(cublas, "sgemmBatched", batched), calls=FEW)
+
+    library, unit = libraries.load("cublas"), ctypes.byref(ctypes.c_float(1))
+    own, a, b, c = map(ctypes.c_void_p, (handle, *(array.data.ptr for array in arrays[:3])))
+    calls = [(own, 0, 0, 8, 8, 8, unit, a, 8, b, 8, unit, c, 8)] * CALLS
+    jobs = (_loop(each, "cublasSgemm_v2", calls) for each in (blaslint.checked(library), library))
+    yield _row("`checked` 8x8x8 cublasSgemm through ctypes", next(jobs), "the bare call", next(jobs))

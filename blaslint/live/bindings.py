@@ -1,6 +1,7 @@
 """The functions of a bindings module, such as CuPy's or nvmath's, checked before each call."""
 
 import functools
+import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -36,30 +37,41 @@ def _checking(function: Function, name: str, library: Library, policy: Policy | 
 
     def checked(*args: Any, **keywords: Any) -> Any:
         nonlocal is_sound
-        if state.guards or policy:
-            state.count += 1
-            is_sound = is_sound or screen.build(catalog.find(name), library)
-            if not keywords and not state.recording and is_sound(args):
-                return function(*args)
-            examine(catalog.find(name), args, keywords, library, policy)
-        return function(*args, **keywords)
+        if not (state.guards or policy):
+            return function(*args, **keywords)
+        state.count += 1
+        is_sound = is_sound or screen.build(catalog.find(name), library)
+        if not keywords and not state.recording and is_sound(args):
+            return function(*args)
+        call = functools.partial(function, *args, **keywords)
+        return call_inspected(call, catalog.find(name), args, keywords, library, policy)
 
     return checked
 
 
-def examine(
-    routine: Routine, args: Sequence[Any], keywords: Mapping[str, Any], library: Library, policy: Policy | None
-) -> None:
-    """A call that we cannot read goes on, for the binding to accept or refuse."""
+def call_inspected(
+    call: Callable[[], Any],
+    routine: Routine,
+    args: Sequence[Any],
+    keywords: Mapping[str, Any],
+    library: Library,
+    policy: Policy | None,
+) -> Any:
+    """A call that we cannot read goes on, and is worth a word only if it is accepted."""
+    problem = None
     try:
         given = arguments.by_name(routine, args, keywords)
         if given.keys() != {param.name for param in arguments.signature(routine)}:
             raise SpecError("its arguments are not those of the C function")
         item = inspect(routine, given, library)
     except SpecError as error:
-        warnings.warn(f"blaslint cannot check this call of {routine.name}: {error}", RuntimeWarning, stacklevel=3)
+        problem = f"blaslint cannot check this call of {routine.name}: {error}"
     else:
         settle(item, policy)
+    result = call()
+    if problem:
+        warnings.warn(problem, RuntimeWarning, stacklevel=3)
+    return result
 
 
 def _tracking(function: Function, event: str | None, library: Library) -> Function:
@@ -69,8 +81,10 @@ def _tracking(function: Function, event: str | None, library: Library) -> Functi
             library.created(handle)
         return handle
 
-    def destroy(handle: Any) -> Any:
-        library.destroying(objects.address(handle))
+    def destroy(handle: Any, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> Any:
+        """CuPy keeps this until the interpreter ends, when our modules may be gone."""
+        if not is_finalizing():
+            library.destroying(objects.address(handle))
         return function(handle)
 
     return create if event == "create" else destroy

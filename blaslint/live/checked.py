@@ -2,9 +2,9 @@
 
 import ctypes
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
-from blaslint.catalog.dtypes import INTEGER_RANGES
 from blaslint.catalog.model import Routine
 from blaslint.engine.call import Call
 from blaslint.engine.verdict import Finding
@@ -13,7 +13,9 @@ from blaslint.live.handles import Library
 from blaslint.live.policy import Mode, Policy, settle, state
 from blaslint.report.item import Item
 
-_FITS_C_INT = INTEGER_RANGES["int32"]
+_INTEGERS = frozenset((ctypes.c_void_p, ctypes.c_int32, ctypes.c_int64, ctypes.c_uint64))
+_SCALARS = {"'float32'": ctypes.c_float, "'float64'": ctypes.c_double}
+"""By an operand's `dtype`."""
 
 
 def checked(
@@ -124,31 +126,41 @@ _LIFE_EVENTS = {"cublasCreate_v2": _Create, "cublasDestroy_v2": _Destroy}
 
 
 class _Routine(_Foreign):
-    __slots__ = ("_is_sound", "_policy", "_routine")
+    __slots__ = ("_is_sound", "_policy", "_routine", "_scalars")
 
     def __init__(self, function: Any, library: Library, routine: Routine, policy: Policy) -> None:
         super().__init__(function, library)
         self._routine, self._policy, self._is_sound = routine, policy, screen.build(routine, library)
+        scalars = {each.name: _SCALARS.get(each.dtype) for each in routine.operands if each.storage == "scalar"}
+        self._scalars = [scalars.get(param.name) for param in arguments.signature(routine)]
 
     def __call__(self, *args: Any) -> Any:
         function, routine = self._as_parameter_, self._routine
         state.count += 1
-        if not function.argtypes and (cut := self._truncated(args)):
-            call = Call(routine, {})
-            settle(Item(call, rules.truncated(call, cut)), self._policy)
-        elif state.recording or not (screen.are_numbers(args) and self._is_sound(args)):
-            try:
-                # Fortran's callers may add the lengths of their strings.
-                received = self._as_received(args)[: len(arguments.signature(routine))]
-            except TypeError:
-                return function(*args)  # ctypes refuses it too, in its own words
-            bindings.examine(routine, received, {}, self._library, self._policy)
-        return function(*args)
+        has_argtypes = bool(function.argtypes)
+        if (not has_argtypes or routine.api == "legacy") and (verdict := rules.misfit(routine, args, has_argtypes)):
+            settle(Item(Call(routine, {}), verdict), self._policy)
+            return function(*args)
+        if not state.recording and self._is_sound(args if screen.are_numbers(args) else self._as_numbers(args)):
+            return function(*args)
+        try:
+            # Fortran's callers may add the lengths of their strings.
+            received = self._as_received(args)[: len(self._scalars)]
+        except TypeError:
+            return function(*args)  # ctypes refuses it too, in its own words
+        return bindings.call_inspected(partial(function, *args), routine, received, {}, self._library, self._policy)
 
-    def _truncated(self, args: Sequence[Any]) -> dict[str, int]:
-        """The addresses and 64-bit values that are passed as Python integers, and are too big for that."""
-        return {
-            param.name: value
-            for param, value in zip(arguments.signature(self._routine), args, strict=False)
-            if type(value) is int and value not in _FITS_C_INT and (param.indirect or param.ctype != "int32")
-        }
+    def _as_numbers(self, args: Sequence[Any]) -> list[Any]:
+        """Empty if an argument can tell more than its number does."""
+        numbers = []
+        for value, scalar in zip(args, self._scalars, strict=False):
+            kind = type(value)
+            if kind is int or kind is float:
+                numbers.append(value)
+            elif kind is objects.REFERENCE and type(value._obj) is scalar:
+                numbers.append(ctypes.addressof(value._obj))
+            elif kind is scalar or (kind in _INTEGERS and not value._objects and not hasattr(value, "_arr")):
+                numbers.append(value.value)
+            else:
+                return []
+        return numbers

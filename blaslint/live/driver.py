@@ -46,6 +46,7 @@ class _Query(threading.local):
         self.answers = (c_uint64 * len(_ASKED))()
         places = (c_void_p * len(_ASKED))(*(ctypes.addressof(self.answers) + 8 * index for index in range(len(_ASKED))))
         self.arguments = (len(_ASKED), byref((c_int * len(_ASKED))(*_ASKED)), byref(places), self.address)
+        self.kind_only = (1, *self.arguments[1:])
 
 
 _query = _Query()
@@ -68,7 +69,7 @@ def is_pageable(address: int) -> bool:
     """Not NULL, and nothing that the driver knows."""
     query = _query
     query.address.value = address
-    return address > 0 and (_quick is None or _quick.cuPointerGetAttributes(*query.arguments) or not query.answers[0])
+    return address > 0 and (_quick is None or _quick.cuPointerGetAttributes(*query.kind_only) or not query.answers[0])
 
 
 def _number(function: str, *arguments: int) -> int | None:

@@ -4,7 +4,9 @@ Inside a framework's pool the driver knows only the pool's block. The allocation
 which the garbage collector can list. Each is forgotten when its owner dies, and is tested again at every use.
 """
 
+import atexit
 import gc
+import math
 import threading
 from bisect import bisect
 from collections.abc import Callable, Iterable
@@ -15,11 +17,12 @@ from blaslint.live import driver, host, owners
 from blaslint.live.driver import Block
 from blaslint.live.owners import Span
 
-_NEWEST = 24
+_NEWEST = 48
 """A temporary array is nearly always among this many of the newest objects."""
 _MOST_BLOCKS = 10_000
 
 _spans: dict[int, Span] = {}
+starting_at = _spans.get
 _starts: list[int] = []
 """Sorted. It holds every key of `_spans`, and some that are gone."""
 _pooled: dict[int, bool] = {}
@@ -27,6 +30,7 @@ _pooled: dict[int, bool] = {}
 _searched = {1: -1, 2: -1}
 """By generation, how many collections could have moved objects into it when it was last searched."""
 _lock = threading.RLock()
+atexit.register(_spans.clear)
 
 
 def at(address: int, on_host: bool = False) -> Pointer:
@@ -44,15 +48,12 @@ def at(address: int, on_host: bool = False) -> Pointer:
     return Pointer(block.memory, bounds.size, address - bounds.start, address=address, device=block.device)
 
 
-def room(address: int, device: int | None) -> int:
-    """The bytes from an address to the end of its allocation, or -1 if a GPU may not be able to reach it."""
-    span = _spans.get(address)
-    if span and span.device == device and span.proof.ptr:
-        return span.size
+def room(address: int, device: int | None) -> float:
+    """The bytes from an address to the end of its allocation, or less than any size if a GPU may not reach it."""
     bounds: Span | Block | None = _covering(address)
     if bounds is None and (block := driver.block_at(address)) and block.reachable:
         bounds = _bounds(address, block)
-    return bounds.start + bounds.size - address if bounds and bounds.device in (None, device) else -1
+    return bounds.start + bounds.size - address if bounds and bounds.device in (None, device) else -math.inf
 
 
 def remember(objects: Iterable[Any]) -> None:

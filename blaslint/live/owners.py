@@ -5,8 +5,10 @@ import gc
 import sys
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, compress, tee
-from operator import itemgetter
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, compress
+from operator import call, itemgetter
 from typing import Any, NamedTuple
 
 _POOL_UNIT = 512
@@ -14,7 +16,8 @@ _WHOLE_BLOCKS = ("Memory", "MemoryAsync", "ManagedMemory")
 """The kinds of CuPy pool that take their blocks straight from the driver."""
 
 
-class Span(NamedTuple):
+@dataclass(slots=True)
+class Span:
     """One allocation inside a pool."""
 
     start: int
@@ -43,9 +46,15 @@ def alive(generation: int | None = None, newest: int = 0) -> list[Any]:
         kinds |= {torch.Tensor, torch.nn.Parameter}
     if not kinds:
         return []
-    # No bytecode runs while the list of all objects exists, so no other thread finds its half-built tuples shared.
-    objects, again = tee(chain.from_iterable(map(itemgetter(slice(-newest, None)), map(gc.get_objects, [generation]))))
-    return list(compress(objects, map(kinds.__contains__, map(type, again))))
+    # Another thread would fail to finish a half-built tuple that `objects` also holds. So the list is filled, sifted
+    # and emptied with no bytecode in between.
+    objects: list[Any] = []
+    tracked = chain.from_iterable(map(itemgetter(slice(-newest, None)), map(gc.get_objects, [generation])))
+    wanted = compress(objects, map(kinds.__contains__, map(type, objects)))
+    found: list[Any] = []
+    steps: list[Callable[[], None]] = [partial(objects.extend, tracked), partial(found.extend, wanted), objects.clear]
+    list(map(call, steps))
+    return found
 
 
 def spans(objects: Iterable[Any], known: Known, on_death: OnDeath) -> Iterator[Span]:

@@ -66,7 +66,8 @@ class Patches:
                 if namespace.get(name) is wrapper:
                     namespace[name] = original
             self._changed.clear()
-            handles.homes.clear()
+            # Unwatched, a handle's address can pass to one on another GPU.
+            handles.homes.update(dict.fromkeys(handles.homes))
 
     def patch(self, module: ModuleType) -> None:
         with self._lock:

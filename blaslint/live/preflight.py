@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+from blaslint.engine.plan import plan
 from blaslint.engine.verdict import Verdict
 from blaslint.live import arguments, screen
 from blaslint.live.inspection import PROCESS, inspect
@@ -19,6 +20,8 @@ def preflight(routine: str, /, *args: Any, api: str | None = None, target: str |
     """
     found = spec.find_routine(routine, api, target)
     state.count += 1
-    if not (named or state.recording) and screen.are_numbers(args) and (verdict := _screen(found, PROCESS)(args)):
-        return verdict
+    if not (named or state.recording) and screen.are_numbers(args) and _screen(found, PROCESS)(args):
+        verdict = plan(found).clean(dict(zip(found.by_name, args, strict=True)))
+        if verdict:
+            return verdict
     return settle(inspect(found, arguments.by_name(found, args, named)))

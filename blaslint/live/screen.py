@@ -7,26 +7,36 @@ import math
 from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
 from itertools import combinations
 from operator import index, sub
 from typing import Any
 
+from blaslint.catalog import expressions
 from blaslint.catalog.model import Operand, Routine
 from blaslint.engine.plan import plan
 from blaslint.engine.screen import reach
-from blaslint.engine.verdict import Verdict
 from blaslint.live import driver, handles, host, memory
 from blaslint.live.handles import Library
 from blaslint.live.inspection import MOST_ENTRIES
 
-Screen = Callable[[Sequence[Any]], Verdict | None]
+Screen = Callable[[Sequence[Any]], object]
 Region = tuple[int, int, bool]
 """A first byte, one past the last, and whether they are written."""
 
 _NUMBERS = frozenset((int, float))
 _ANY_SCALAR = 2
 """Neither 0 nor 1, which let a call off."""
+_MOST_MEASURED = 1024
+
+_ON_DEVICE = (
+    "((span := starting_at({0})) and span.size >= {0}_size and span.device == gpu and span.proof.ptr"
+    " or room({0}, gpu) >= {0}_size and not {0} % {0}_unit)"
+)
+_ON_HOST = "(heap_start <= {0} < heap_top or {1}is_pageable({0})) and not {0} % {0}_unit"
+_IN_SAME_PAGE = "0 <= {0} ^ {1} < 4096 or "
+_APART = "({0} + {0}_size <= {1} or {1} + {1}_size <= {0})"
+_TABLE = "({0}, {0}_size // 8, {0}_entry_size, {0}_entry_unit, {1})"
+_REGION = "({0}, {0} + {0}_size, {1})"
 
 
 def are_numbers(args: Sequence[Any]) -> bool:
@@ -36,90 +46,93 @@ def are_numbers(args: Sequence[Any]) -> bool:
 
 def build(routine: Routine, library: Library) -> Screen:
     if routine.api == "lt" or any(param.indirect for param in routine.params):
-        return lambda args: None
+        return lambda args: False
+    only_gpu = driver.device_count() == 1 or routine.target != "cublas"
+    source = "\n".join([*_measure(routine), *_screen(routine, only_gpu)])
     heap_start, heap_end = host.heap()
-    scope: dict[str, Any] = {
-        "extents": _extents(routine),
+    scope: dict[str, Any] = expressions.GLOBALS | {
+        "measured": {},
+        "index": index,
         "pointer_mode": library.pointer_mode,
         "streams": library.streams,
         "homes": handles.homes,
         "current_device": driver.current_device,
+        "starting_at": memory.starting_at,
         "room": memory.room,
         "heap_start": heap_start,
         "heap_end": heap_end,
-        "is_pageable": driver.is_pageable,
+        "is_pageable": library.is_pageable,
         "entries_fit": _entries_fit,
     }
-    exec("\n".join(_source(routine, only_gpu=driver.device_count() == 1)), scope)
+    exec(source, scope)
     screen: Screen = scope["screen"]
     return screen
+
+
+def _listed(names: Iterable[str]) -> str:
+    return "".join(f"{name}, " for name in names)
 
 
 def _pointers(routine: Routine) -> list[Operand]:
     return [operand for operand in routine.operands if operand.place != "value"]
 
 
-@cache
-def _extents(routine: Routine) -> Callable[..., tuple[Any, ...] | None]:
-    """From the plain values to their verdict, then each pointer's reach and alignment, and for a table its entries'."""
+def _shapes(routine: Routine) -> list[Operand]:
+    """The pointers, and one entry of each array of pointers."""
+    tables = (operand for operand in routine.operands if operand.table)
+    return _pointers(routine) + [replace(table, name=f"{table.name}_entry", table=False) for table in tables]
+
+
+def _measure(routine: Routine) -> Iterator[str]:
+    """From the plain values to each shape's bytes and alignment, or to None if they leave a doubt."""
     compiled = plan(routine)
-    shapes = [each for operand in _pointers(routine) for each in _with_entry(operand)]
-    measure = compiled.compile(f"return ({''.join(f'{high}, {unit}, ' for _, high, unit in map(reach, shapes))})")
-    worst = dict.fromkeys(compiled.scalars, _ANY_SCALAR) | {"facts": ("device_mode",)}
-
-    @lru_cache(maxsize=1024)
-    def extents(*numbers: Any) -> tuple[Any, ...] | None:
-        values = dict(zip(compiled.inputs, map(index, numbers), strict=True), **worst)
-        verdict = compiled.clean(values)
-        return verdict and (verdict, *measure(values))
-
-    return extents
+    yield "def measure(numbers):"
+    yield f" ({_listed(compiled.inputs)}) = map(index, numbers)"
+    yield from (f" {scalar} = {_ANY_SCALAR}" for scalar in compiled.scalars)
+    yield " facts = ('device_mode',)"
+    yield f" if {compiled.doubts}: return None"
+    yield f" if len(measured) > {_MOST_MEASURED}: measured.clear()"
+    measures = "".join(f"{high}, {unit}, " for _, high, unit in map(reach, _shapes(routine)))
+    yield f" measured[numbers] = found = {measures}"
+    yield " return found"
 
 
-def _with_entry(operand: Operand) -> list[Operand]:
-    return [operand, replace(operand, name=f"{operand.name}_entry", table=False)] if operand.table else [operand]
-
-
-def _source(routine: Routine, only_gpu: bool) -> Iterator[str]:
-    """Anything but integers, and values that leave a doubt, end in the exception handler."""
-    pointers = _pointers(routine)
-    measures = "".join(f"{each.name}_size, {each.name}_unit, " for operand in pointers for each in _with_entry(operand))
+def _screen(routine: Routine, only_gpu: bool) -> Iterator[str]:
+    """Anything but integers, a doubt and a handle that was never examined all end in the exception handler."""
     yield "def screen(args):"
     yield " try:"
-    yield f"  {', '.join(param.name for param in routine.params)}, = args"
-    yield f"  verdict, {measures}= extents({', '.join(param.name for param in routine.values)})"
-    yield "  gpu = 0" if only_gpu or routine.target != "cublas" else "  gpu = current_device()"
+    yield f"  {_listed(routine.by_name)}= args"
+    yield f"  numbers = ({_listed(plan(routine).inputs)})"
+    measures = "".join(f"{shape.name}_size, {shape.name}_unit, " for shape in _shapes(routine))
+    yield f"  {measures}= measured.get(numbers) or measure(numbers)"
+    yield "  gpu = 0" if only_gpu else "  gpu = current_device()"
+    yield "  heap_top = heap_end.value"
     if "handle" in routine.by_name:
-        yield "  if homes[handle] not in (None, gpu): return None"
-    if any(operand.place == "mode" for operand in pointers):
-        yield f"  if pointer_mode(handle): return verdict if {_sound(routine, 'device')} else None"
-    yield f"  return verdict if {_sound(routine, 'host')} else None"
-    yield " except Exception: return None"
+        yield "  if (home := homes[handle]) != gpu and home is not None: return False"
+    if any(operand.place == "mode" for operand in routine.operands):
+        yield f"  if pointer_mode(handle): return {_sound(routine, 'device')}"
+    yield f"  return {_sound(routine, 'host')}"
+    yield " except Exception: return False"
 
 
 def _sound(routine: Routine, mode: str) -> str:
     tests, arrays = [], []
+    last_on_host = None
     for operand in _pointers(routine):
-        name, side = operand.name, mode if operand.place == "mode" else operand.place
+        side = mode if operand.place == "mode" else operand.place
         if side == "device":
-            tests.append(f"room({name}, gpu) >= {name}_size")
+            tests.append(_ON_DEVICE.format(operand.name))
         else:
-            tests.append(f"(heap_start <= {name} < heap_end.value or is_pageable({name}))")
-        tests.append(f"not {name} % {name}_unit")
+            shortcut = _IN_SAME_PAGE.format(operand.name, last_on_host) if last_on_host else ""
+            tests.append(_ON_HOST.format(operand.name, shortcut))
+            last_on_host = operand.name
         if operand.storage != "scalar" or side == "device":
-            arrays.append((name, operand.access != "reads" and not operand.table))
-    tests += [
-        f"({one} + {one}_size <= {other} or {other} + {other}_size <= {one})"
-        for (one, writes), (other, also_writes) in combinations(arrays, 2)
-        if writes or also_writes
-    ]
-    if tables := "".join(
-        "({0}, {0}_size // 8, {0}_entry_size, {0}_entry_unit, {1}), ".format(each.name, each.access != "reads")
-        for each in routine.operands
-        if each.table
-    ):
-        regions = "".join(f"({name}, {name} + {name}_size, {writes}), " for name, writes in arrays)
-        tests.append(f"entries_fit(({tables}), [{regions}], streams(handle), gpu)")
+            arrays.append((operand.name, operand.access != "reads" and not operand.table))
+    pairs = combinations(arrays, 2)
+    tests += [_APART.format(one, other) for (one, writes), (other, also_writes) in pairs if writes or also_writes]
+    if tables := [_TABLE.format(each.name, each.access != "reads") for each in routine.operands if each.table]:
+        regions = ", ".join(_REGION.format(*array) for array in arrays)
+        tests.append(f"entries_fit([{', '.join(tables)}], [{regions}], streams(handle), gpu)")
     return " and ".join(tests)
 
 

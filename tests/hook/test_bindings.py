@@ -82,6 +82,16 @@ def test_keywords_and_numpy_integers(paper, binding):
     assert stopped(scal, library, np.int64(x), n=np.int32(2**30)) == [("out-of-bounds", "x")]
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_call_that_cannot_be_read_is_left_to_the_binding(binding):
+    with blaslint.guard():
+        with pytest.raises(TypeError, match="missing 5"):
+            binding.sscal()
+        with pytest.warns(RuntimeWarning, match="cannot check") as caught:
+            binding.sgemm_batched(1, 2)
+    assert (binding.made, caught[0].filename) == (["sgemm_batched"], __file__)
+
+
 def test_the_pointer_mode_is_read_at_each_call(paper, binding):
     library, handle, x = blaslint.checked(binding), binding.create(), paper.allocate(16)
     for _ in range(2):

@@ -67,7 +67,7 @@ def test_argtypes_and_restype_reach_the_function(blas, argtype, form):
     assert getattr(blas.library, blas.symbol("cblas_sdot")).restype is dot.restype
     with pytest.raises(blaslint.IllegalCall, match="negative"):
         dot(-4, form(x), 1, form(x), 1)
-    with pytest.raises(ctypes.ArgumentError), pytest.warns(RuntimeWarning, match="cannot check"):
+    with pytest.raises(ctypes.ArgumentError):
         dot(4.5, form(x), 1, form(x), 1)
 
 
