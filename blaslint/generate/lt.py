@@ -44,7 +44,7 @@ def faulty(routine: Routine, random: Random, changes: int, scale: int) -> Call:
         args = dict(legal(routine, random, scale).args)
         for param in random.sample(choices, min(changes, len(choices))):
             args[param.name] = _changed(param, args.get(param.name), random)
-        findings, prediction = judge(call := _call(routine, args))
+        findings, prediction = judge(call := _call(routine, args), notes=True)
         is_risky = any(each.rule in _DEADLY_RULES or each.param.endswith(_DEADLY_PARAMS) for each in findings)
         if prediction.outcome != "fault" and not (prediction.outcome == "unknown" and is_risky):
             return call

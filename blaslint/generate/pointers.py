@@ -19,7 +19,7 @@ def exact(call: Call) -> Call:
         if operand.table:
             entries: list[Pointer | None] = [_just_enough(use) for use in uses for _ in range(use.count)]
             args[operand.name] = Pointer("device", len(entries) * POINTER_SIZE, entries=entries)
-        elif operand.storage != "scalar":
+        elif operand.storage != "scalar" and (uses[0].footprint or operand.name not in args):
             args[operand.name] = _just_enough(uses[0])
     return _with(call, args)
 

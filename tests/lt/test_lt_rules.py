@@ -127,7 +127,6 @@ FAULTY = [
     (changed(BATCH, Ddesc={"strided_batch_offset": 0}), "overlap", "Ddesc_strided_batch_offset", 0),
     (changed(TABLES, B={"memory": "host"}), "residency", "B", 0),
     (changed(HALF, A=None, alpha=0), "null-pointer", "A", None),
-    (changed(HALF, Ddesc={"ld": 33}), "alignment", "Ddesc_ld", None),
     (changed(BATCH, epilogue="RELU", epilogue_aux_batch_stride=128), "epilogue", "epilogue_aux_batch_stride", None),
     (changed(TRANSFORM, A=None), "null-pointer", "A", None),
     (changed(TRANSFORM, A={"buffer": "x"}, C={"buffer": "x"}), "descriptor-mismatch", "Adesc", None),
@@ -184,6 +183,13 @@ def test_int8_without_a_transpose_is_only_a_note():
     args = changed(INT8, computeDesc={"transa": "N"}, Adesc=layout("R_8I", 32, 64))
     assert blamed(verdict(args)) == []
     assert blamed(verdict(args, notes=True)) == [("int8-layout", "transa")]
+
+
+@pytest.mark.parametrize("ld", [0, 32])
+def test_a_d_that_is_less_aligned_than_c_is_only_a_note(ld):
+    args = changed(HALF, Cdesc={"ld": ld}, Ddesc={"ld": 33})
+    assert (verdict(args).findings, verdict(args).prediction.outcome) == ((), "unknown")
+    assert blamed(verdict(args, notes=True)) == [("alignment", "Ddesc_ld")]
 
 
 def test_the_heuristic_has_the_matmuls_rules_but_follows_no_pointer():

@@ -1,0 +1,47 @@
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from blaslint import catalog, generate
+from blaslint.catalog import lt
+from blaslint.confirm import Pool, sweep
+from blaslint.confirm.recording import Replay
+from blaslint.engine import judge
+
+RECORDING = str(Path(__file__).with_name("cublaslt-13.1.jsonl.gz"))
+
+
+def test_the_rules_agree_with_a_real_gpu():
+    results = list(Replay(RECORDING))
+    tally = Counter(result.agreement for result in results)
+    assert [result.spec for result in results if result.agreement == "disagrees"] == []
+    assert tally["unknown"] < 0.1 * len(results)
+    assert {result.routine for result in results} == set(lt.names())
+
+
+def test_the_replay_catches_a_broken_rule(monkeypatch):
+    matmul, find = catalog.find("cublasLtMatmul"), catalog.find
+    broken = replace(matmul, derived=tuple((dict(matmul.derived) | {"fp8_needs_tn": "False"}).items()))
+    monkeypatch.setattr(catalog, "find", lambda name, *rest: broken if name == matmul.name else find(name, *rest))
+    wrong = [result.spec["args"]["Adesc"] for result in Replay(RECORDING) if result.agreement == "disagrees"]
+    assert wrong
+    assert all("8F" in layout["type"] for layout in wrong)
+
+
+@pytest.mark.parametrize("name", lt.names())
+def test_a_sweep_has_legal_and_refused_calls_and_none_that_should_fault(name):
+    routine, random = catalog.find(name), Random(0)
+    assert all(judge(generate.legal(routine, random)).ok for _ in range(20))
+    outcomes = {judge(generate.faulty(routine, random, index % 3)).prediction.outcome for index in range(100)}
+    assert {"ok", "rejected"} <= outcomes <= {"ok", "rejected", "silent", "unknown"}
+
+
+@pytest.mark.gpu
+def test_a_small_sweep_finds_no_disagreement():
+    with Pool("cublas") as pool:
+        results = list(pool.run(sweep.tasks(sweep.chosen("cublas", ["cublasLt"]), 1000, 0, 0)))
+    assert [result.spec for result in results if result.agreement == "disagrees"] == []
+    assert len(results) >= 1000
