@@ -107,6 +107,8 @@ class _Inquiry:
     def _suspects(self, several: frozenset[str]) -> list[Key]:
         suspects: list[Key] | None = None
         for untyped in cases.split(self.case):
+            if any(untyped.args[name] == 0 and cases.least(untyped.routine, name, False) for name in self.sizes):
+                continue  # as in `p ? p->rows : 0`
             self.cases.append(case := cases.with_types(untyped))
             if example := cases.example(case, several) or cases.example(case, frozenset()):
                 self.examples.append((case, example, verdict := plain_verdict(example)))

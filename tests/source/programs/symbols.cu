@@ -15,6 +15,7 @@ void plain(ARGS, int m, int n, int k, int ld) {
   GEMM(m * n, n, k, m, k, m * n);  // warning: leading-dimension lda
   GEMM(m, n, k, std::max(1, m) - 1, k, m);  // error: leading-dimension lda
   GEMM(m % 2, n, k, 1, k, 1);
+  GEMM(A ? m : 0, n, k, 1, k, m);  // warning: leading-dimension lda
   GEMM(m / 2, n, k, 1, k, m);  // warning: leading-dimension lda
 }
 
