@@ -65,11 +65,11 @@ def block_at(address: int) -> Block | None:
     return Block("device", start, size, device, serial, alias != 0)
 
 
-def is_pageable(address: int) -> bool:
-    """Not NULL, and nothing that the driver knows."""
+def memory_type(address: int) -> int:
+    """0 for memory that the driver does not know."""
     query = _query
     query.address.value = address
-    return address > 0 and (_quick is None or _quick.cuPointerGetAttributes(*query.kind_only) or not query.answers[0])
+    return _UNREGISTERED if _quick is None or _quick.cuPointerGetAttributes(*query.kind_only) else query.answers[0]
 
 
 def _number(function: str, *arguments: int) -> int | None:

@@ -34,7 +34,9 @@ class Library:
             (getattr(source, name) for name in getters if hasattr(source, name)), self._pointer_mode
         )
         """The enum's value. It raises for a handle that the library refuses."""
-        self.is_pageable = _quicker_is_pageable() if self._is_cupy else driver.is_pageable
+        runtime = sys.modules.get("cupy_backends.cuda.api.runtime") if self._is_cupy else None
+        self.memory_type: Callable[[int], int] = getattr(runtime, "pointerGetMemoryType", driver.memory_type)
+        """0 for pageable memory. A recent CuPy tells faster than ctypes can."""
 
     def examine(self, handle: int) -> tuple[HandleFault | None, PointerMode | None]:
         """What is wrong with a handle, and its pointer mode. Where there is no GPU, any number passes for a new one."""
@@ -119,12 +121,6 @@ def _loaded(stem: str) -> ctypes.CDLL | None:
         with contextlib.suppress(OSError):
             found.append(ctypes.CDLL(f"lib{stem}.so.{major}", getattr(os, "RTLD_NOLOAD", 0)))
     return found[0] if len(found) == 1 else None
-
-
-def _quicker_is_pageable() -> Callable[[int], bool]:
-    """A recent CuPy asks the same faster than ctypes can."""
-    kind = getattr(sys.modules.get("cupy_backends.cuda.api.runtime"), "pointerGetMemoryType", None)
-    return (lambda address: address > 0 and not kind(address)) if kind else driver.is_pageable
 
 
 def _current_streams() -> list[int]:

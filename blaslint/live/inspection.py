@@ -39,11 +39,7 @@ def inspect(
     machine = driver.machine() if routine.target == "cublas" else Machine()
     mode: PointerMode | None = "host"
     if not is_real:
-        stated = (
-            spec.read_call({"routine": routine.name, "args": args, **settings})
-            if settings
-            else spec.make_call(routine, args)
-        )
+        stated = _as_spec(routine, args, settings)
         args, mode = dict(stated.args), stated.pointer_mode
         machine = stated.machine if settings and settings["machine"] else machine
     fault: rules.HandleFault | None = "null" if handle == 0 else None
@@ -64,6 +60,12 @@ def inspect(
         home = handles.homes.get(handle or 0) if routine.api == "v2" else None
         return Item(call, rules.amend(call, verdict, fault, home, driver.current_device(), dict(_unreachable(args))))
     return Item(call, rules.amend(call, verdict, fault) if fault else verdict)
+
+
+def _as_spec(routine: Routine, args: dict[str, Any], settings: Mapping[str, Any] | None) -> Call:
+    if settings:
+        return spec.read_call({"routine": routine.name, "args": args, **settings})
+    return spec.make_call(routine, args)
 
 
 def _call(routine: Routine, args: dict[str, Any], mode: PointerMode | None, machine: Machine) -> Call:
@@ -109,9 +111,7 @@ def _read_scalars(call: Call, args: dict[str, Any]) -> None:
 def _read_tables(call: Call, args: dict[str, Any], streams: tuple[int, ...]) -> None:
     for operand in call.routine.operands:
         table = args.get(operand.name)
-        if not (operand.table and type(table) is Pointer and table.address and table.memory not in (None, "freed")):
-            continue
-        if table.dtype not in (None, "int64", "uint64") or table.address % POINTER_SIZE:
+        if not (operand.table and type(table) is Pointer and table.address and _is_usable(table, call.machine)):
             continue
         if call.routine.member:
             count = sum(max(0, size) for size in args["group_size"][: max(0, args["group_count"])])
@@ -119,18 +119,14 @@ def _read_tables(call: Call, args: dict[str, Any], streams: tuple[int, ...]) -> 
             count = plan(call.routine).value(operand.count, environment(call))
         if table.bytes is not None and table.offset is not None:
             count = min(count, (table.bytes - table.offset) // POINTER_SIZE)
-        if count > 0 and (entries := _entries(table, table.address, min(count, MOST_ENTRIES), streams)):
+        if count > 0 and (entries := driver.read_addresses(table.address, min(count, MOST_ENTRIES), streams)):
             args[operand.name] = table._replace(entries=[memory.at(entry) if entry else None for entry in entries])
 
 
-def _entries(table: Pointer, address: int, count: int, streams: tuple[int, ...]) -> list[int] | None:
-    if table.memory != "host":
-        return driver.read_addresses(address, count, streams)
-    if driver.may_be_capturing(streams) or not host.is_readable(address + count * POINTER_SIZE - 1):
-        return None
-    return (
-        (ctypes.c_size_t * count).from_address(address)[:] if table.bytes or driver.machine().pageable_access else None
-    )
+def _is_usable(table: Pointer, machine: Machine) -> bool:
+    """Whether a GPU could read it as an array of pointers. If not, that is the finding."""
+    is_reachable = machine.pageable_access if table.memory == "host" else table.memory not in (None, "freed")
+    return bool(is_reachable) and table.dtype in (None, "int64", "uint64")
 
 
 def _unreachable(args: Mapping[str, Any]) -> Iterator[tuple[str, int]]:

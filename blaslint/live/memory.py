@@ -17,8 +17,6 @@ from blaslint.live import driver, host, owners
 from blaslint.live.driver import Block
 from blaslint.live.owners import Span
 
-_NEWEST = 48
-"""A temporary array is nearly always among this many of the newest objects."""
 _MOST_BLOCKS = 10_000
 
 _spans: dict[int, Span] = {}
@@ -84,10 +82,11 @@ def _current(start: int) -> Span | None:
 
 
 def _covering(address: int) -> Span | None:
-    with _lock:
-        index = bisect(_starts, address)
-        span = _spans.get(_starts[index - 1]) if index else None
-    return span if span and address < span.start + span.reserved and span.proof.ptr else None
+    span = _spans.get(address)
+    if span is None:
+        with _lock:
+            span = _spans.get(_starts[bisect(_starts, address) - 1]) if _starts else None
+    return span if span and 0 <= address - span.start < span.reserved and span.proof.ptr else None
 
 
 def _bounds(address: int, block: Block) -> Span | Block | None:
@@ -114,10 +113,12 @@ def _bounds(address: int, block: Block) -> Span | Block | None:
 
 def _search(address: int) -> Span | None:
     """From the newest objects to the oldest, leaving out the generations that have gained none."""
-    for newest in (_NEWEST, 0):
-        remember(owners.alive(0, newest))
-        if span := _covering(address):
-            return span
+    remember(owners.newest_at(address))
+    if span := _current(address):
+        return span
+    remember(owners.alive(0))
+    if span := _covering(address):
+        return span
     collections = [generation["collections"] for generation in gc.get_stats()]
     for generation, moves in ((1, sum(collections)), (2, sum(collections[1:]))):
         if _searched[generation] != moves:

@@ -11,6 +11,8 @@ from itertools import chain, compress
 from operator import call, itemgetter
 from typing import Any, NamedTuple
 
+_NEWEST = 80
+"""About 40 of the newest objects are those that the search itself makes."""
 _POOL_UNIT = 512
 _WHOLE_BLOCKS = ("Memory", "MemoryAsync", "ManagedMemory")
 """The kinds of CuPy pool that take their blocks straight from the driver."""
@@ -37,15 +39,17 @@ OnDeath = Callable[[int], Callable[[Any], None]]
 """Given a start, makes the callback for the weak reference to its owner."""
 
 
-def alive(generation: int | None = None, newest: int = 0) -> list[Any]:
-    """The possible owners that the garbage collector tracks: all, or the newest of one generation."""
+def alive(generation: int | None = None) -> list[Any]:
+    """The possible owners that the garbage collector tracks: all, or those of one generation."""
     kinds: set[type] = set()
     if (cupy := sys.modules.get("cupy")) and hasattr(cupy, "cuda"):
         kinds |= {cupy.ndarray, cupy.cuda.MemoryPointer}
     if (torch := sys.modules.get("torch")) and hasattr(torch, "nn"):
         kinds |= {torch.Tensor, torch.nn.Parameter}
-    if not kinds:
-        return []
+    return _sifted(kinds, generation) if kinds else []
+
+
+def _sifted(kinds: set[Any], generation: int | None, newest: int = 0) -> list[Any]:
     # Another thread would fail to finish a half-built tuple that `objects` also holds. So the list is filled, sifted
     # and emptied with no bytecode in between.
     objects: list[Any] = []
@@ -63,10 +67,22 @@ def spans(objects: Iterable[Any], known: Known, on_death: OnDeath) -> Iterator[S
     for each in objects:
         if hasattr(each, "untyped_storage"):
             yield from _storage_span(each, known, on_death)
-        elif (pointer := getattr(each, "data", each)) is not None and _is_pooled(pointer.mem):
-            arrays.setdefault(pointer.mem, []).extend([each] * (pointer is not each))
+        elif _is_pooled(memory := _memory_of(each)):
+            arrays.setdefault(memory, []).extend([each] * hasattr(each, "data"))
     for memory, users in arrays.items():
         yield from _pool_span(memory, users, known(memory.ptr), on_death)
+
+
+def newest_at(address: int) -> list[Any]:
+    """The CuPy arrays that start at an address and were only just made, as the result of an operation is."""
+    array = getattr(sys.modules.get("cupy"), "ndarray", None)
+    newest = _sifted({array}, 0, _NEWEST) if array else ()
+    return [each for each in newest if each.data is not None and each.data.ptr == address]
+
+
+def _memory_of(each: Any) -> Any:
+    """None for an array that another thread is still making."""
+    return getattr(getattr(each, "data", each), "mem", None)
 
 
 def are_all_of_their_pools(objects: Iterable[Any]) -> bool:

@@ -93,13 +93,13 @@ def settle(item: Item, own: Policy | None = None) -> Verdict:
     if not (item.verdict.findings or state.recording):
         return item.verdict
     guards = [guard for guard in entered.get() if guard in state.guards] or state.guards
-    policies = list(dict.fromkeys([*state.witnesses, *guards, *[own] * (own is not None)]))
+    policies = list(dict.fromkeys([*state.witnesses, *guards, *filter(None, [own])]))
     frame, depth, modules = _caller()
     item.path, item.line = frame.f_code.co_filename, frame.f_lineno
-    item.verdict = _heeded(item.verdict, filter(None, policies), modules)
-    if item.verdict.findings and len(command := reproduce(item.call)) <= _LONGEST_COMMAND:
+    item.verdict = _heeded(item.verdict, policies, modules)
+    if _can_be_reproduced(item) and len(command := reproduce(item.call)) <= _LONGEST_COMMAND:
         item.extra = {"reproduce": command}
-    for policy in filter(None, policies):
+    for policy in policies:
         policy.keep(item)
     mode = next((policy.mode for policy in (own, *reversed(guards)) if policy and policy.mode), "raise")
     if mode == "raise" and any(finding.severity == "error" for finding in item.verdict.findings):
@@ -107,6 +107,11 @@ def settle(item: Item, own: Policy | None = None) -> Verdict:
     if mode != "collect" and not item.verdict.ok:
         warnings.warn(_filled(BlasWarning, item), stacklevel=depth)
     return item.verdict
+
+
+def _can_be_reproduced(item: Item) -> bool:
+    """A spec has no handle and no GPUs."""
+    return bool(item.call.args) and any(each.rule not in ("handle", "wrong-device") for each in item.verdict.findings)
 
 
 def _heeded(verdict: Verdict, policies: Iterable[Policy], modules: list[str]) -> Verdict:

@@ -32,7 +32,7 @@ _ON_DEVICE = (
     "((span := starting_at({0})) and span.size >= {0}_size and span.device == gpu and span.proof.ptr"
     " or room({0}, gpu) >= {0}_size and not {0} % {0}_unit)"
 )
-_ON_HOST = "(heap_start <= {0} < heap_top or {1}is_pageable({0})) and not {0} % {0}_unit"
+_ON_HOST = "(heap_start <= {0} < heap_top or {1}{0} > 0 and not memory_type({0})) and not {0} % {0}_unit"
 _IN_SAME_PAGE = "0 <= {0} ^ {1} < 4096 or "
 _APART = "({0} + {0}_size <= {1} or {1} + {1}_size <= {0})"
 _TABLE = "({0}, {0}_size // 8, {0}_entry_size, {0}_entry_unit, {1})"
@@ -61,7 +61,7 @@ def build(routine: Routine, library: Library) -> Screen:
         "room": memory.room,
         "heap_start": heap_start,
         "heap_end": heap_end,
-        "is_pageable": library.is_pageable,
+        "memory_type": library.memory_type,
         "entries_fit": _entries_fit,
     }
     exec(source, scope)

@@ -54,8 +54,8 @@ class PaperDriver:
                 return block._replace(reachable=self.peers or block.device == self.current)
         return driver.UNREGISTERED
 
-    def is_pageable(self, address):
-        return address > 0 and self.block_at(address) is driver.UNREGISTERED
+    def memory_type(self, address):
+        return self.block_at(address) is not driver.UNREGISTERED
 
     def device_count(self):
         return 2
@@ -73,7 +73,7 @@ class PaperDriver:
 @pytest.fixture
 def paper(monkeypatch):
     machine = PaperDriver()
-    for name in ("block_at", "is_pageable", "device_count", "current_device", "may_be_capturing", "read_addresses"):
+    for name in ("block_at", "memory_type", "device_count", "current_device", "may_be_capturing", "read_addresses"):
         monkeypatch.setattr(driver, name, getattr(machine, name))
     monkeypatch.setattr(handles, "_loaded", lambda stem: None)
     monkeypatch.setattr(memory, "_pooled", {})
