@@ -150,14 +150,12 @@ class Watch:
             state.witnesses.remove(calls.guard)
         self._take_feed(calls)
         illegal = calls.new_illegal()
-        if isinstance(raised, IllegalCall):
-            illegal = [each for each in illegal if each.verdict is not raised.verdict]
-            if is_body and calls.are_expected(raised.verdict.findings):
-                raised = None
+        if isinstance(raised, IllegalCall) and is_body and calls.are_expected(raised.verdict.findings):
+            raised = None
         if illegal and (raised is None or isinstance(raised, pytest.skip.Exception | pytest.xfail.Exception)):
             pytest.fail(_report(illegal), pytrace=False)
         if raised is not None:
-            if illegal:
+            if illegal and not isinstance(raised, IllegalCall):
                 raised.add_note(_report(illegal))
             raise raised
 
