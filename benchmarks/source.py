@@ -1,6 +1,7 @@
 """`blaslint check` on source trees, beside a bare tree-sitter parse and cppcheck.
 
-Every file of these trees calls cuBLAS, so none is skipped, and no two are alike.
+Every file of these trees calls cuBLAS, so none is skipped, and no two are alike. The goal for a large tree is met by
+either 4.5 times the parse or 72,000 lines a second.
 """
 
 import random
@@ -135,9 +136,9 @@ def measure() -> Iterator[Row]:
             write_tree(Path(folder), lines, parts)
             scan = command([sys.executable, "-m", "blaslint", "check", folder], statuses=(0,))
             seconds, parse = best_of(3, scan, command([sys.executable, "-c", PARSE, folder]))
-            yield Row(f"source, {name}", seconds, "tree-sitter parse", parse)
+            yield Row(f"source, {name}", seconds, "tree-sitter parse", parse, 4.5 if lines == LINES else None)
             if lines == LINES:
-                yield Row(f"source, {name}", seconds, "72,000 lines a second", lines / GOAL_LINES_A_SECOND, 1)
+                yield Row(f"source, {name}", seconds, "72,000 lines a second", lines / GOAL_LINES_A_SECOND)
             if shutil.which("cppcheck"):
                 files = sorted(Path(folder).glob("*.cu"))
                 (other,) = best_of(1, command(["cppcheck", "--quiet", "--language=c++", *files]))

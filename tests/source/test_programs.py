@@ -37,6 +37,7 @@ SAVED = {
     "utf-16": lambda text: text.encode("utf-16"),
     "latin-1 comments": lambda text: text.replace(";\n", "; /* größe é */\n").encode("latin-1"),
     "utf-8 comments": lambda text: text.replace("(h,", "(/* 行列 */ h,").encode(),
+    "no-break spaces": lambda text: text.replace(" ", "\N{NO-BREAK SPACE}").encode(),
     "tabs": lambda text: text.replace("  ", "\t").encode(),
     "no final newline": lambda text: text.rstrip().encode(),
 }

@@ -129,7 +129,7 @@ def _construct(machine: Machine, kind: Type, given: Node) -> Place:
 def _method(machine: Machine, place: Place, selector: Node | None, node: Node) -> Place:
     name = bare_name(selector) if selector else "operator()"
     kind = place.type if place.type and place.type.holder else names.type_of(machine, place)
-    if kind and kind.holder and any(names.is_field(item) for item in kind.holder.members.get(name, ())):
+    if kind and kind.holder and any(item.is_field for item in kind.holder.members.get(name, ())):
         return _indirect(machine, names.member(machine, place, name), node)
     args = machine.arguments(field(node, "arguments"))
     if found := containers.call(machine, place, name, args, node):

@@ -13,7 +13,7 @@ from blaslint.source.interpreter.values import Address, Block, Key, Place, Recor
 from blaslint.source.reading.definitions import Definition, unwrap
 from blaslint.source.reading.syntax import field, text
 
-_CALL = re.compile(r"(\w+)\s*(?:<[^<>()]*>\s*)?\(")
+_CALL = re.compile(r"\b(\w++)\s*(?:<[^<>()]*>\s*)?\(")
 _HARMLESS = frozenset(("if", "for", "while", "switch", "return", "sizeof", "data", "size", "get", "assert"))
 
 

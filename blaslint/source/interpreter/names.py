@@ -11,7 +11,7 @@ from blaslint.source.interpreter.datatypes import Type
 from blaslint.source.interpreter.machine import PLACES, Machine, handles
 from blaslint.source.interpreter.values import Block, Function, Place, Record, Value, nowhere
 from blaslint.source.reading.definitions import Definition
-from blaslint.source.reading.syntax import bare_name, field, has_word, plain_name, text
+from blaslint.source.reading.syntax import bare_name, field, plain_name, text
 
 
 @handles(PLACES, "identifier", "type_identifier")
@@ -24,7 +24,7 @@ def lookup(machine: Machine, name: str) -> Place:
     if local := frame.names.get(name):
         return local if isinstance(local, Place) else nowhere()
     if found := machine.definitions(name):
-        if frame.this and any(is_field(item) for item in found):
+        if frame.this and any(item.is_field for item in found):
             return member(machine, frame.this, name)
         return _defined(machine, name, found)
     if (value := routines.constants().get(name)) is not None:
@@ -58,11 +58,6 @@ def _same(machine: Machine, args: typenames.TemplateArgs, spelling: str) -> Valu
     return machine.load(_undeclared(machine, spelling))
 
 
-def is_field(definition: Definition) -> bool:
-    node = definition.node
-    return definition.kind == "variable" and node.type == "field_declaration" and not has_word(node, "static")
-
-
 def type_of(machine: Machine, place: Place) -> Type | None:
     """An object's own type where it is known, and else the declared one."""
     value = machine.state.read(place)
@@ -75,13 +70,17 @@ def member(machine: Machine, owner: Place, name: str) -> Place:
         return owner.child(name, None)
     if kind.holder.node.type == "union_specifier":
         return nowhere()
+    known = machine.program.types
+    if (kind, name) in known:
+        return owner.child(name, known[kind, name])
     with machine.within(frame := typenames.class_frame(machine, kind)):
         found = next((table[name] for table in frame.tables if name in table), [])
         if not found:
             return owner.child(name, None)
-        if not is_field(found[0]):
+        if not found[0].is_field:
             return _defined(machine, name, found)
-        return owner.child(name, declarations.type_in(machine, found[0].node, found[0].declarator)[0])
+        known[kind, name] = declarations.type_in(machine, found[0].node, found[0].declarator)[0]
+    return owner.child(name, known[kind, name])
 
 
 def _undeclared(machine: Machine, name: str) -> Place:
@@ -96,7 +95,7 @@ def _defined(machine: Machine, name: str, found: list[Definition]) -> Place:
     given = {item.source: item for item in values if item.value or item.kind == "enumerator"}
     if not values:
         return nowhere(value=Function(name) if found[0].kind == "function" else None)
-    if len(given) > 1 or is_field(values[0]):
+    if len(given) > 1 or values[0].is_field:
         return _undeclared(machine, name)
     definition = next(iter(given.values()), values[-1])
     key = (

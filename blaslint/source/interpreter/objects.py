@@ -91,7 +91,7 @@ def _build(machine: Machine, place: Place, kind: Type, items: list[Node], name: 
     """The members of a base stay unknown, unless a constructor names that base."""
     machine.state.write(place, Record({}, unknown(name), kind))
     with machine.within(typenames.class_frame(machine, kind, place)) as frame:
-        fields = [item for members in frame.tables[0].values() for item in members if names.is_field(item)]
+        fields = [item for members in frame.tables[0].values() for item in members if item.is_field]
         for item in fields:
             if item.value:
                 set_member(machine, place, item.name, item.value)
@@ -129,7 +129,7 @@ def _is_copy(machine: Machine, place: Place, item: Node) -> bool:
 
 def set_member(machine: Machine, owner: Place, name: str, initializer: Node) -> None:
     place = names.member(machine, owner, name)
-    if any(b"&" in (item.declarator.text or b"") for item in machine.definitions(name) if names.is_field(item)):
+    if any(b"&" in (item.declarator.text or b"") for item in machine.definitions(name) if item.is_field):
         for other in machine.mentioned(initializer):  # the member is a reference, and we keep no second way to it
             other.block.untracked = True
             machine.state.blur(other, surely=True)

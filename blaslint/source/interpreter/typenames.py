@@ -138,7 +138,7 @@ def declared(machine: Machine, kind: Type, declarator: Node | None) -> tuple[Typ
 def _lookup(machine: Machine, name: str, args: TemplateArgs) -> Type | None:
     if args or machine.frame.tables:
         return _search(machine, name, args)
-    known: dict[str, Type | None] = machine.program.types
+    known: dict[object, Type | None] = machine.program.types
     if name not in known:
         known[name] = _search(machine, name, args)
     return known[name]

@@ -63,6 +63,10 @@ class Definition:
         return field(name, "arguments").named_children
 
     @cached_property
+    def is_field(self) -> bool:
+        return self.kind == "variable" and self.node.type == "field_declaration" and not has_word(self.node, "static")
+
+    @cached_property
     def is_in_class(self) -> bool:
         return self.owner is not None and unwrap(self.declarator)[0].type != "qualified_identifier"
 

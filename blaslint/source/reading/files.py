@@ -37,7 +37,8 @@ class File:
         if len(data) > MAX_BYTES:
             raise SourceError(f"the file is larger than {MAX_BYTES >> 20} MiB, the limit for source")
         self.path, self.folder = path, str(path.parent)
-        self.text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "replace").read()
+        decoded = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "replace").read()
+        self.text = decoded.replace("\N{NO-BREAK SPACE}", " ")  # as in code that was copied from a web page
 
     @cached_property
     def code(self) -> str:

@@ -51,8 +51,8 @@ class Dialect(NamedTuple):
 class Program:
     def __init__(self, tables: Sequence[Table], dialect: Dialect) -> None:
         self.tables, self.dialect = tables, dialect
-        self.types: dict[str, Any] = {}
-        """The interpreter's answers for plain names."""
+        self.types: dict[object, Any] = {}
+        """The interpreter's answers for plain names, and for the members of classes."""
         self.costly: set[Definition] = set()
         """The functions that took too long to follow."""
         self._found: Table = {}
