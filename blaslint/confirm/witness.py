@@ -53,6 +53,7 @@ def can_inspect(stage: Stage) -> bool:
         and sum(each.rows * each.cols * each.count * each.itemsize for each in footprints) <= MOST_BYTES // 8
         and all((dtype := _dtype(place)) and encoding.is_supported(dtype) for place in places)
         and all(_is_mapped(place) for place in places)
+        and all(place.use.footprint or place.use.verb == "reads" or stage.call.routine.computes for place in places)
     )
 
 
@@ -246,7 +247,7 @@ def _locate(place: Place) -> _Array:
         rows, cols, shape = cols, rows, (shape[1], shape[0])
     entries = np.arange(max(1, footprint.count))[:, None] * footprint.stride
     first = (entries + offsets) * footprint.itemsize + (place.pointer.offset or 0)
-    inside = (first >= 0) & (first + footprint.itemsize <= place.block.length)
+    inside = ((first >= 0) & (first + footprint.itemsize <= place.block.length)) | (place.block.size is None)
     positions = first[..., None] + np.arange(footprint.itemsize) + place.block.margins[0]
     return _Array(place, str(_dtype(place)), positions, rows, cols, shape, inside)
 

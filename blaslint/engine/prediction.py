@@ -40,10 +40,10 @@ def as_received(call: Call) -> Call:
 
 
 def _effect(defect: pointers.Defect) -> str | None:
-    """Whether a library looks at a pointer that the call does not need is known only for its kernels."""
+    """Whether a library follows a pointer that the call does not need can depend on the kernel that it picks."""
     use = defect.use
     if defect.reached:
-        return defect.effect if use.side == "device" or use.scene.value(use.operand.used) else "stray"
+        return defect.effect if use.scene.value(use.operand.used) else "stray"
     may_look = use.scene.call.pointer_mode == "device" or defect.fact == "misaligned"
     return "stray" if use.side == "device" and (may_look or use.scene.value(use.operand.reached)) else None
 

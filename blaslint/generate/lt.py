@@ -18,7 +18,7 @@ _BATCHES = (1, 1, 1, 3)
 _AMPLE_BYTES = 4 << 20
 _NOT_CHANGED = ("plane_offset", "search_mode", "_mask", "max_waves_count", "ResultsArray", "AlgoCount")
 _DEADLY_RULES = ("alignment", "null-pointer", "descriptor-mismatch")
-_DEADLY_PARAMS = ("batch_stride", "batch_mode")
+_DEADLY_PARAMS = ("batch_stride", "batch_mode", "alpha")
 
 Args = dict[str, Any]
 
@@ -107,7 +107,7 @@ def _product(routine: Routine, random: Random, sizes: list[int]) -> Args:
         strides = {"bias": max(m, n) + 16, "epilogue_aux": args["epilogue_aux_ld"] * n}
         used = {operand.name for operand in _call(routine, args).routine.operands}
         args |= {f"{name}_batch_stride": stride for name, stride in strides.items() if f"{name}_pointer" in used}
-    return args | (_scales(random) if is_fp8 else {})
+    return args | (_scales(random) | {"alpha": args["alpha"] or args["pointer_mode"]} if is_fp8 else {})
 
 
 def _scales(random: Random) -> Args:
