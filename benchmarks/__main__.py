@@ -6,7 +6,9 @@ from pathlib import Path
 
 import click
 
-NAMES = sorted({module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])} - {"__main__", "timing"})
+NAMES = sorted(
+    {module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])} - {"__main__", "detection", "timing"}
+)
 
 
 @click.command()

@@ -3,7 +3,6 @@
 Each program is started once under each tool, and then they take turns at a short spell of work.
 """
 
-import ctypes
 import importlib.util
 import shutil
 import subprocess
@@ -29,10 +28,10 @@ Worker = Callable[[str], None]
 def measure() -> Iterator[Row]:
     checked, bare = best_of(5, command([*RUN, "true"]), command([sys.executable, "-c", "import click"]))
     yield Row("`run`: start and end", checked, "`import click`", bare)
-    if not (shutil.which("nvcc") and _has_gpu()):
+    if not (shutil.which("nvcc") and libraries.has_gpu()):
         return
     with tempfile.TemporaryDirectory() as folder:
-        loop = [_compile(PROGRAMS / "sgemm_loop.cu", Path(folder))]
+        loop = [compile_cuda(PROGRAMS / "sgemm_loop.cu", Path(folder))]
         tools = {"cuBLAS's logger": ["env", "CUBLAS_LOGINFO_DBG=1", f"CUBLAS_LOGDEST_DBG={folder}/log"]}
         if shutil.which("compute-sanitizer"):
             tools["compute-sanitizer"] = ["compute-sanitizer", "--quiet"]
@@ -84,7 +83,7 @@ def _time(workers: list[tuple[str, Worker]], order: str, count: int) -> dict[str
     }
 
 
-def _compile(source: Path, folder: Path) -> str:
+def compile_cuda(source: Path, folder: Path) -> str:
     """With the cuBLAS that the frameworks use."""
     cublas = Path(libraries.file_of(libraries.load("cublas"), "cublasGetProperty"))
     linking = f"{cublas},-rpath,{cublas.parent},--disable-new-dtags"
@@ -92,10 +91,3 @@ def _compile(source: Path, folder: Path) -> str:
     program = str(folder / source.stem)
     subprocess.run(["nvcc", "-O2", source, "-o", program, "-Xcompiler", headers, "-Xlinker", linking], check=True)
     return program
-
-
-def _has_gpu() -> bool:
-    try:
-        return bool(ctypes.CDLL("libcuda.so.1").cuInit(0) == 0)
-    except OSError:
-        return False

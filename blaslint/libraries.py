@@ -71,6 +71,13 @@ def _loadable(names: list[str]) -> Iterator[ctypes.CDLL]:
             continue
 
 
+def has_gpu() -> bool:
+    try:
+        return bool(ctypes.CDLL("libcuda.so.1").cuInit(0) == 0)
+    except OSError:
+        return False
+
+
 def file_of(library: ctypes.CDLL, symbol: str) -> str:
     """The file in which the loader finds a symbol, which may be one that `library` depends on."""
     info = _SymbolInfo()

@@ -1,9 +1,9 @@
-import ctypes
-import functools
 import importlib.util
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from blaslint.libraries import has_gpu
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -11,14 +11,6 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@functools.cache
-def has_gpu():
-    try:
-        return bool(importlib.util.find_spec("cupy")) and ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
-    except OSError:
-        return False
-
-
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("gpu") and not has_gpu():
+    if item.get_closest_marker("gpu") and not (importlib.util.find_spec("cupy") and has_gpu()):
         pytest.skip("needs an NVIDIA GPU and CuPy")

@@ -45,18 +45,19 @@ def build(signature: Signature, role: str) -> Operand:
     dtype = _dtype(signature, role, table)
     constant = DTYPES.get(dtype.strip("'"))
     itemsize: str = table.get("itemsize", str(constant.size) if constant else f"size_of({dtype}, 1)")
-    needed = [f"{size} > 0" for size in (*sizes, count) if not size.isdigit()] + [f"{end} > {start}"] * (start != "0")
+    occupied = [f"{size} > 0" for size in (*sizes, count) if not size.isdigit()] + [f"{end} > {start}"] * (start != "0")
     if storage == "band" and "diag" in signature.slots:
-        needed.append(f"{layout.below} + {layout.above} >= 0")
-    if access == "reads" or sizes != ["1"]:
-        needed += [signature.table.get("runs", ""), table.get("when", ""), batch and f"{batch} > 0"]
-    used = [_grouped(condition) for condition in dict.fromkeys(needed) if condition]
-    blind = signature.answers.get("reads_unused")
-    reached = [
-        f"({text} or {_grouped(blind)})" if blind and text == _grouped(table.get("when", "")) else text for text in used
-    ]
-    if blind and is_table:
-        reached = [_grouped(signature.table["runs"]), f"{batch} > 0", f"({' and '.join(used)} or {_grouped(blind)})"]
+        occupied.append(f"{layout.below} + {layout.above} >= 0")
+    is_result = access != "reads" and sizes == ["1"]
+    runs = [] if is_result else [signature.table.get("runs", ""), batch and f"{batch} > 0"]
+    used = _all([*occupied, *runs, table.get("when", "")])
+    reached = used
+    if blind := signature.answers.get("reads_unused"):
+        # A kernel loads pointers from a table before it looks at any size, and CBLAS copies vectors before it checks.
+        given = runs if is_table else occupied + runs * (signature.form.api != "cblas")
+        reached = f"{used} or {_all([*given, blind])}"
+    if storage == "scalar" and signature.form.api == "fortran":
+        reached = "True"
     source = signature.translate
     return Operand(
         name=signature.name(role),
@@ -66,10 +67,8 @@ def build(signature: Signature, role: str) -> Operand:
         dtype=source(dtype),
         itemsize=source(itemsize),
         alignment=source(_grouped(table.get("alignment", "itemsize").replace("itemsize", itemsize))),
-        used=source(" and ".join(used) or "True"),
-        reached="True"
-        if storage == "scalar" and signature.form.api == "fortran"
-        else source(" and ".join(reached) or "True"),
+        used=source(used),
+        reached=source(_grouped(reached)),
         rows=source(layout.rows),
         cols=source(layout.cols),
         pitch=source(layout.pitch),
@@ -98,6 +97,10 @@ def build(signature: Signature, role: str) -> Operand:
 
 def _grouped(text: str) -> str:
     return text if re.fullmatch(r"\w*", text) else f"({text})"
+
+
+def _all(conditions: list[str]) -> str:
+    return " and ".join(_grouped(condition) for condition in dict.fromkeys(conditions) if condition) or "True"
 
 
 def _storage(table: Table) -> str:

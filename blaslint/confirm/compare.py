@@ -64,7 +64,7 @@ def agreement(verdict: Verdict, seen: Observation, routine: Routine) -> Agreemen
     if (
         (predicted.printed or "") != first_line
         or (is_alive and predicted.status not in (None, seen.status))
-        or (is_alive and predicted.info not in (None, seen.info))
+        or (is_alive and predicted.status is not None and predicted.info != seen.info)
         or (verdict.ok and outcome != "ok")
     ):
         return "disagrees"

@@ -24,7 +24,9 @@ class Cublas(Backend):
         except ImportError as error:
             problem = "CuPy is not installed" if error.name == "cupy" else "CuPy does not load"
             lacks = f"{problem}; install blaslint with its cuda12 or cuda13 extra"
-            raise Missing(lacks + ", on a machine with an NVIDIA GPU and its driver" * (not _has_driver())) from None
+            raise Missing(
+                lacks + ", on a machine with an NVIDIA GPU and its driver" * (not libraries.has_gpu())
+            ) from None
         try:
             properties = runtime.getDeviceProperties(runtime.getDevice())
         except RuntimeError as error:
@@ -118,10 +120,3 @@ class Cublas(Backend):
             super()._give_back(memory, address)
         elif memory != "freed":
             (self._runtime.freeHost if memory == "pinned" else self._runtime.free)(address)
-
-
-def _has_driver() -> bool:
-    try:
-        return bool(ctypes.CDLL("libcuda.so.1").cuInit(0) == 0)
-    except OSError:
-        return False

@@ -13,6 +13,7 @@ from blaslint.catalog import TARGETS
 from blaslint.confirm.backend import About
 from blaslint.confirm.compare import Observation, Result, agreement
 from blaslint.engine import judge
+from blaslint.engine.verdict import Verdict
 from blaslint.readers import text, values
 from blaslint.readers.entry import ReadError
 from blaslint.readers.spec import SpecError, read_call
@@ -78,10 +79,15 @@ class Replay:
                 str(row.get("device", "")),
             )
         elif isinstance(row, dict) and row.keys() >= {"call", "observed"}:
-            call, observation = read_call(row["call"], self.about.target), _observation(row["observed"])
-            yield Result(agreement(judge(call), observation, call.routine), call.routine.name, observation, row["call"])
+            yield judged(row, self.about.target)[1]
         else:
             raise SpecError("not a recording: a line has `call` and `observed`")
+
+
+def judged(row: dict[str, Any], target: str) -> tuple[Verdict, Result]:
+    call, observation = read_call(row["call"], target), _observation(row["observed"])
+    verdict = judge(call)
+    return verdict, Result(agreement(verdict, observation, call.routine), call.routine.name, observation, row["call"])
 
 
 def _observation(table: Any) -> Observation:

@@ -122,7 +122,7 @@ class Extents(NamedTuple):
 
 
 class Defects(NamedTuple):
-    """Each pointer NULL, on the wrong side and misaligned. Only `deaths` of those that cost a process are made."""
+    """Bad pointers, in calls that need them and in empty ones. Only `deaths` of those that cost a process are made."""
 
     key: Key
     seed: str
@@ -147,3 +147,5 @@ class Defects(NamedTuple):
             if alpha or "alpha" in args:
                 whole = pointers.exact(call).args
                 yield from pointers.defective(Call(call.routine, {**whole, **args}, mode))
+        if not routine.variants:
+            yield from pointers.emptied(generate.legal(routine, random, SMALL[3:7], (2,)))

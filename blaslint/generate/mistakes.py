@@ -51,4 +51,6 @@ def _suspect(routine: Routine, param: Param, args: dict[str, Any], random: Rando
         return random.choice((*(size - 1 for size in sizes), *sizes, value - 1, value - 1, 0, 1, -1, *too_wide))
     if param.kind == "stride":
         return random.choice((0, 1, value // 2, -1))
-    return random.choice((0, 0, 0, -1, *too_wide) if param.kind == "inc" else (-1, -1, -1, -3, 0, 0, *too_wide))
+    return random.choice(
+        (0, 0, 0, -1, *too_wide) if param.kind == "inc" else (-1, -1, -1, -3, 0, 0, value + 1, *too_wide)
+    )

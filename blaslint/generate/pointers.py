@@ -61,7 +61,7 @@ def defective(call: Call) -> Iterator[Call]:
 
 
 def aliased(call: Call) -> Iterator[Call]:
-    """For each output of an `exact` call, the calls in which it starts where an input does."""
+    """For each output of an `exact` call, the calls in which it starts where an input does, also in place."""
     arrays = {each.name: each for each in call.routine.operands if isinstance(call.args.get(each.name), Pointer)}
     for output in (each for each in arrays.values() if each.access != "reads" and not each.table):
         for other in (each for each in arrays.values() if each.access == "reads" and not each.table):
@@ -69,7 +69,21 @@ def aliased(call: Call) -> Iterator[Call]:
             if (one.memory, one.dtype) == (two.memory, two.dtype):
                 offset = max(one.offset, two.offset)
                 shared = one._replace(buffer="shared", offset=offset, bytes=offset + max(one.bytes, two.bytes))
-                yield _with(call, {**call.args, output.name: shared, other.name: shared})
+                args = {**call.args, output.name: shared, other.name: shared}
+                yield _with(call, args)
+                steps = [name for each in (output, other) if (name := each.ld or each.inc)]
+                if other.name in dict(output.in_place) and len({args[name] for name in steps}) > 1:
+                    unbounded = dict.fromkeys((output.name, other.name), shared._replace(bytes=None))
+                    yield _with(call, args | unbounded | dict.fromkeys(steps, max(args[name] for name in steps)))
+
+
+def emptied(call: Call) -> Iterator[Call]:
+    """For each size or count, the call in which it is 0 and the arrays that are then not needed are NULL."""
+    arrays = [each for each in call.routine.operands if each.storage != "scalar"]
+    for param in call.routine.values if not call.routine.member else ():
+        if param.kind in ("size", "count"):
+            scene = Scene(_with(call, {**call.args, param.name: 0}))
+            yield _with(call, {**scene.call.args, **{each.name: None for each in arrays if not scene.value(each.used)}})
 
 
 def _changed(call: Call, operand: Operand, first: Pointer) -> Call:

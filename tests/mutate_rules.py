@@ -1,0 +1,109 @@
+"""Change the rule data in one place at a time, and list the changes that no recording notices.
+
+    python tests/mutate_rules.py [FAMILY...]
+
+A change is noticed when some recorded call gets other findings, or agrees with its observation in another way.
+"""
+
+import gzip
+import json
+import os
+import re
+import sys
+from pathlib import Path
+
+from blaslint.catalog import files, forms
+from blaslint.confirm.recording import judged
+
+RECORDINGS = sorted(Path(__file__).parent.glob("confirm/*.jsonl.gz"))
+PROSE = {"summary", "message", "reason", "fix", "name", "like", "apis", "precisions", "signature", "computes"}
+SWAPS = {" < ": " <= ", " <= ": " < ", " > ": " >= ", " >= ": " > ", " == ": " != ", " != ": " == "}
+SWAPS |= {" and ": " or ", " or ": " and "}
+SIZES = {"m": "n", "n": "m", "k": "n"}
+
+
+def changes(key, value):
+    if isinstance(value, bool):
+        yield not value
+    elif isinstance(value, int):
+        yield value + 1
+    elif key in ("reads", "writes", "updates"):
+        yield from (spliced(value, found, SIZES[found[0]]) for found in re.finditer(r"\b[mnk]\b", value))
+    elif key in ("prints", "row_major_prints"):
+        yield value + " "
+    elif isinstance(value, str) and key not in PROSE:
+        yield from (spliced(value, found, SWAPS[found[0]]) for found in re.finditer("|".join(SWAPS), value))
+    elif isinstance(value, list):
+        yield from (value[:index] + value[index + 1 :] for index in range(len(value)))
+
+
+def spliced(text, found, new):
+    return text[: found.start()] + new + text[found.end() :]
+
+
+def mutants(holder, path=()):
+    for key, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
+        yield from ((holder, key, new, (*path, key)) for new in changes(key, value))
+        if isinstance(value, dict | list):
+            yield from mutants(value, (*path, key))
+
+
+def calls_of(family, recordings):
+    stems = {stem for stem, _, _ in forms.of_family(family)}
+    for path in recordings:
+        header, *rows = map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
+        names = (re.sub(r"^(cublas|cblas_)|(_64|_)$", "", row["call"]["routine"].lower()) for row in rows)
+        yield from ((row, header["target"]) for row, name in zip(rows, names, strict=True) if name in stems)
+
+
+def answers(calls):
+    for row, target in calls:
+        verdict, result = judged(row, target)
+        yield [result.agreement, verdict.prediction.outcome, [list(finding[:3]) for finding in verdict.findings]]
+
+
+def in_child(job):
+    """The catalog caches what it builds, so each change gets a process that has built nothing. None if it fails."""
+    reader, writer = os.pipe()
+    if not (child := os.fork()):
+        try:
+            with os.fdopen(writer, "w") as pipe:
+                json.dump(job(), pipe)
+        finally:
+            os._exit(0)
+    os.close(writer)
+    with os.fdopen(reader) as pipe:
+        text = pipe.read()
+    os.waitpid(child, 0)
+    return json.loads(text or "null")
+
+
+def first_witness(mutant, calls, expected):
+    """The place of the first call that notices a change, -1 for none, or None if the rules no longer load."""
+
+    def job():
+        holder, key, new, _ = mutant
+        holder[key] = new
+        for cached in (forms.of_family, forms._inherited, forms._specialised):
+            cached.cache_clear()
+        pairs = enumerate(zip(answers(calls), expected, strict=True))
+        return next((index for index, (got, wanted) in pairs if got != wanted), -1)
+
+    return in_child(job)
+
+
+def main(families):
+    total = unnoticed = 0
+    for family in families or files.families():
+        calls = list(calls_of(family, RECORDINGS))
+        expected = in_child(lambda calls=calls: list(answers(calls)))
+        for mutant in mutants(files.read(family)):
+            total += 1
+            if first_witness(mutant, calls, expected) == -1:
+                unnoticed += 1
+                print(f"{family}.toml {'.'.join(map(str, mutant[3]))} = {mutant[2]!r}"[:200], flush=True)
+    print(f"{total - unnoticed} of {total} changes were noticed")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
