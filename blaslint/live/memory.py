@@ -54,9 +54,11 @@ def room(address: int, device: int | None) -> float:
     return bounds.start + bounds.size - address if bounds and bounds.device in (None, device) else -math.inf
 
 
-def remember(objects: Iterable[Any]) -> None:
-    """Learn the allocations of some arrays, tensors and memory pointers."""
+def remember(objects: Iterable[Any]) -> bool:
+    """Learn the allocations of some arrays, tensors and memory pointers. Whether one was memory with no array."""
+    lacks_array = False
     for span in owners.spans(objects, _current, _on_death):
+        lacks_array |= span.proof is span.watch
         with _lock:
             _spans[span.start] = span
             if len(_starts) > 2 * len(_spans) + 64:
@@ -66,6 +68,7 @@ def remember(objects: Iterable[Any]) -> None:
                 if inside != span.start:
                     _spans.pop(inside, None)
             _starts[first:last] = [span.start]
+    return lacks_array
 
 
 def _on_death(start: int) -> Callable[[Any], None]:
@@ -112,18 +115,20 @@ def _bounds(address: int, block: Block) -> Span | Block | None:
 
 
 def _search(address: int) -> Span | None:
-    """From the newest objects to the oldest, leaving out the generations that have gained none."""
+    """From the newest objects to the oldest, leaving out the generations that have gained none.
+
+    A collection can fall between the making of an array and of its memory, which leaves the array in an older
+    generation. So the search goes on for as long as it has seen memory with no array.
+    """
     remember(owners.newest_at(address))
     if span := _current(address):
         return span
-    remember(owners.alive(0))
-    if span := _covering(address):
-        return span
-    collections = [generation["collections"] for generation in gc.get_stats()]
-    for generation, moves in ((1, sum(collections)), (2, sum(collections[1:]))):
+    lacks_array = remember(owners.alive(0))
+    for generation in (1, 2):
+        if not lacks_array and (span := _covering(address)):
+            return span
+        moves = sum(each["collections"] for each in gc.get_stats()[generation - 1 :])
         if _searched[generation] != moves:
-            remember(owners.alive(generation))
+            lacks_array |= remember(owners.alive(generation))
             _searched[generation] = moves
-            if span := _covering(address):
-                return span
-    return None
+    return _covering(address)

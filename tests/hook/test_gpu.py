@@ -4,6 +4,7 @@ import ctypes
 import gc
 import subprocess
 import sys
+import gc
 import threading
 from ctypes import byref, c_float, c_void_p
 
@@ -133,6 +134,19 @@ def test_bounds_do_not_outlive_their_allocation(cp, cublas, handle, release):
             else:
                 held.clear() if release == "here" else held[0].data.mem.free()
             assert stopped(cublas, "sscal", handle, size, ONE, x, 1) == {("freed-memory", "x")}
+
+
+@pytest.mark.parametrize("generations", [(10, 10), (0, 10)])
+def test_bounds_are_exact_wherever_a_collection_falls(cp, cublas, handle, generations):
+    usual = gc.get_threshold()
+    for allowance in range(1, 16):
+        gc.collect(0)
+        gc.set_threshold(allowance, *generations)
+        x = cp.empty(10, "f")
+        gc.set_threshold(*usual)
+        older = [[] for _ in range(100)]
+        assert stopped(cublas, "sscal", handle, 11, ONE, x.data.ptr, 1) == {("out-of-bounds", "x")}
+        del x, older
 
 
 def test_memory_outside_the_pool(cp, cublas, handle):
