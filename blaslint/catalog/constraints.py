@@ -63,7 +63,7 @@ def _leading_dimension(
     sizes = tuple(param.name for param in params.values() if param.kind == "size")
     lines = "{'columns' if layout == 101 else 'rows'}" if "layout" in flags else "rows"
     if operand.storage == "band":
-        has, stored = f"{{{least}}} diagonals", f"a band of {least.strip('()')} = {{{least}}} diagonals"
+        has, stored = f"{{{least}}} diagonals", f"as a band of {least.strip('()')} = {{{least}}} diagonals"
     else:
         first, second = (f"{_quoted(operand.rows, sizes)}", f"{_quoted(operand.cols, sizes)}")
         words, numbers = f"{{{first}}} x {{{second}}}", f"{{{operand.rows}}} x {{{operand.cols}}}"

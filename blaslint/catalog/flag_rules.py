@@ -8,6 +8,7 @@ from blaslint.catalog.model import Constraint, Enum
 
 _LETTERED = ("operation", "fill", "diagonal", "side")
 _MOST_LISTED = 8
+_LETTERS = tuple(b"NTCULRntculr/")
 
 
 @cache
@@ -35,9 +36,10 @@ def shown(value: int, enum: Enum) -> str:
     """A flag as its author would know it."""
     if value in enum.names:
         return enum.names[value]
-    if 32 < value < 127 and len(enum.short) <= _MOST_LISTED:
-        return repr(chr(value)) if enum.ctype == "char" else f"{value} ({chr(value)!r})"
-    return str(value)
+    if enum.ctype == "char":
+        return repr(chr(value)) if 32 < value < 127 else str(value)
+    is_letter = len(enum.short) <= _MOST_LISTED and value in _LETTERS
+    return f"{value} ({chr(value)!r})" if is_letter else str(value)
 
 
 def shown_source(name: str, enum: Enum) -> str:

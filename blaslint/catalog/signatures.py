@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple, cast
 
 from blaslint.catalog import enums, expressions, files
+from blaslint.catalog.dtypes import DTYPES
 from blaslint.catalog.files import RuleError, Table
 from blaslint.catalog.forms import Form
 from blaslint.catalog.model import Enum, Kind, Param
@@ -75,7 +76,7 @@ class Signature:
         """An operand's type where the precision letter, and no argument, decides it."""
         wanted = (self.operand(role) or {}).get("dtype", "element")
         known = {"scalar": self.types.get("element"), "output": self.types.get("element")} | self.types
-        dtype: str | None = (known | {"index": self.integer, "int32": "int32", "uint8": "uint8"}).get(wanted)
+        dtype: str | None = wanted if wanted in DTYPES else (known | {"index": self.integer}).get(wanted)
         return dtype
 
     def by_value(self, role: str) -> bool:

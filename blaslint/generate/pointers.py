@@ -66,7 +66,7 @@ def aliased(call: Call) -> Iterator[Call]:
     for output in (each for each in arrays.values() if each.access != "reads" and not each.table):
         for other in (each for each in arrays.values() if each.access == "reads" and not each.table):
             one, two = call.args[output.name], call.args[other.name]
-            if (one.memory, one.dtype) == (two.memory, two.dtype):
+            if (one.memory, one.dtype) == (two.memory, two.dtype) and None not in (one.bytes, two.bytes):
                 offset = max(one.offset, two.offset)
                 shared = one._replace(buffer="shared", offset=offset, bytes=offset + max(one.bytes, two.bytes))
                 args = {**call.args, output.name: shared, other.name: shared}

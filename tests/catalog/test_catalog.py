@@ -55,7 +55,7 @@ def test_unknown_routines(spelling, options, message):
 def test_every_entry_point_is_there_once_and_is_found_by_its_names():
     routines = list(catalog.routines())
     counts = {api: sum(each.api == api and each.target != "netlib" for each in routines) for api in catalog.APIS}
-    assert counts == {"v2": 505, "legacy": 150, "fortran": 288, "cblas": 288}
+    assert counts == {"v2": 505, "legacy": 150, "fortran": 292, "cblas": 292}
     for routine in routines:
         for name in (routine.name, routine.symbol):
             assert catalog.find(name, routine.api, routine.target) is routine

@@ -3,7 +3,6 @@ import re
 import shlex
 from pathlib import Path
 
-import jsonschema
 import pytest
 import yaml
 
@@ -52,6 +51,7 @@ def test_the_generated_pages_are_current():
 
 
 def test_the_schema_accepts_the_manuals_specs_and_refuses_typos():
+    jsonschema = pytest.importorskip("jsonschema")
     schema = json.loads((DOCS / "spec.schema.json").read_text())
     jsonschema.Draft202012Validator.check_schema(schema)
     is_valid = jsonschema.Draft202012Validator(schema).is_valid
