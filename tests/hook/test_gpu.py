@@ -4,7 +4,6 @@ import ctypes
 import gc
 import subprocess
 import sys
-import gc
 import threading
 from ctypes import byref, c_float, c_void_p
 
