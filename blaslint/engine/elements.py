@@ -1,5 +1,6 @@
 """Memory that holds another type than the one the call reads."""
 
+import math
 import struct
 from collections.abc import Iterator
 
@@ -45,23 +46,40 @@ def _mismatch(use: Use, name: str, pointer: Pointer) -> Finding | None:
         return None
     is_scalar = use.operand.storage == "scalar"
     holds_pairs = not is_scalar or (pointer.bytes is not None and pointer.bytes >= size)
-    if DTYPES[held].part == wanted or (DTYPES[wanted].part == held and holds_pairs):
+    if (DTYPES[held].part == wanted and not _counts_pairs(use, pointer)) or (
+        DTYPES[wanted].part == held and holds_pairs
+    ):
         return None
-    reason = f"The call {use.verb} {wanted}, and nothing converts it."
+    reason = f"Nothing converts it: the same bytes are taken as {wanted}."
     if is_scalar:
-        message = f"{name} is a {held}, but the call {use.verb} a {wanted}"
+        message = f"{name} is {held}, but the call {use.verb} {wanted}"
         return Finding(
             "scalar-type",
             "error",
             use.name,
             message,
             reason + _misreading(pointer, wanted),
-            f"pass {name} as a {wanted}",
+            f"pass {name} as {wanted}",
         )
     message = f"{name} holds {held}, but the call {use.verb} {wanted}"
-    return Finding(
-        "element-type", "error", use.name, message, reason, f"convert {name} to {wanted}, or call the {held} form"
-    )
+    fix = f"convert {name} to {wanted}" + f", or call the {held} form" * (all(map(_is_floating, (held, wanted))))
+    return Finding("element-type", "error", use.name, message, reason, fix)
+
+
+def _is_floating(dtype: str) -> bool:
+    return "float" in (DTYPES[dtype].part or dtype)
+
+
+def _counts_pairs(use: Use, pointer: Pointer) -> bool:
+    """Complex data can be read as twice as many reals. A run of just as many reals is the wrong routine."""
+    assert use.footprint
+    shape = use.footprint
+    reals = shape.rows * shape.cols * shape.count
+    if use.operand.storage == "scalar" or type(reals) is not int or shape.span()[1] != reals * shape.itemsize:
+        return False
+    if pointer.shape:
+        return 1 < reals == math.prod(pointer.shape)
+    return type(pointer.bytes) is int and not pointer.offset and 1 < reals == pointer.bytes // (2 * shape.itemsize)
 
 
 def _misreading(pointer: Pointer, wanted: str) -> str:

@@ -19,10 +19,10 @@ def check(scene: Scene) -> Iterator[Finding]:
             if use.operand.table:
                 yield from _table_length(use, use.pointer)
             overruns = (_overrun(use, name, pointer, use.footprint) for name, pointer in use.targets() if pointer)
+            wrapped = list(_wrapped(use, use.pointer, use.footprint)) if use.operand.stride else []
             if finding := next(filter(None, overruns), None):
-                yield finding
-            if use.operand.stride:
-                yield from _wrapped(use, use.pointer, use.footprint)
+                yield finding._replace(fix=wrapped[0].fix) if wrapped else finding
+            yield from wrapped
 
 
 def strays(scene: Scene) -> bool:

@@ -60,12 +60,19 @@ def _misreading(use: Use, name: str, pointer: Pointer, footprint: Footprint) -> 
     array = f"{name} has shape {pointer.shape} and " + (
         f"strides {pointer.strides}" if pointer.strides and not pointer.order else f"order {pointer.order or 'C'}"
     )
+    if footprint.count > 1 and len(found) > 1:
+        batch, entry = found[-1], found[:-1]
+        if footprint.stride == batch.step >= footprint.end:
+            found = entry
+        elif _skips_gaps(footprint, batch, entry):
+            return _ignored_step(str(use.operand.stride), footprint.stride, array, batch.step)
     if use.operand.inc:
         return _vector(use, array, found, footprint)
     ld, rows = str(use.operand.ld), use.scene.value(use.operand.min_ld)
     given, inner = use.scene.values[ld], found[0]
     copy = f"pass a contiguous copy of {name}"
-    if rows > 1 and inner.step != 1:
+    is_first_row = len(found) == 1 and given == inner.step and footprint.cols > 1
+    if rows > 1 and inner.step != 1 and not is_first_row:
         reason = f"{array}. BLAS needs one axis whose elements are adjacent and in order."
         return _warning(use.name, f"BLAS cannot express the strides of {name}", reason, copy)
     if footprint.cols == 1 or given in (axis.step for axis in found):
@@ -80,18 +87,40 @@ def _misreading(use: Use, name: str, pointer: Pointer, footprint: Footprint) -> 
         return None
     if outer.step != inner.length:
         whole = sorted(fills) == sorted((inner.length, outer.length))
-        return _ignored_step(ld, given, array, outer.step) if whole or given in (inner.length, outer.length) else None
+        strays = not (_holds(found, given) and _holds(found, footprint.end - 1))
+        is_plain = whole or strays or given in (inner.length, outer.length)
+        return _ignored_step(ld, given, array, outer.step) if is_plain else None
     is_reshape = (len(found) > 2 or use.operand.stride) and fills != (outer.length, inner.length)
     if given != outer.length or is_reshape or (given == rows and use.scene.value(use.operand.flat)):
         return None
     lines = "row" if inner.place > outer.place else "column"
+    cure = f"sizes and flags that describe {name} as {inner.length} x {outer.length}"
+    if use.scene.call.routine.variants:
+        cure = f"a layout of the array's shape, in order {'ROW' if lines == 'row' else 'COL'}"
     return _warning(
         ld,
         f"{ld} = {given}, but each {lines} of {name} is {outer.step} elements long",
         f"{array}, so its {lines}s lie {outer.step} elements apart. {given} is its other dimension: the call would"
         " read the elements in a scrambled order.",
-        f"{ld} = {outer.step}, with sizes and flags that describe {name} as {inner.length} x {outer.length}",
+        f"{ld} = {outer.step}, with {cure}",
     )
+
+
+def _skips_gaps(footprint: Footprint, batch: Axis, entry: list[Axis]) -> bool:
+    """Each entry is read at its own pitch, but the batch as if its entries were adjacent."""
+    lines = entry[-1]
+    fits = footprint.pitch == lines.step and footprint.count <= batch.length
+    return fits and batch.step > footprint.stride == lines.step * lines.length
+
+
+def _holds(found: list[Axis], place: int) -> bool:
+    """Whether the array has an element there, as far as its rows and the gaps between them say."""
+    for axis in reversed(found):
+        if axis.step > 0:
+            index, place = divmod(place, axis.step)
+            if index >= axis.length and axis is not found[-1]:
+                return False
+    return True
 
 
 def _vector(use: Use, array: str, found: list[Axis], footprint: Footprint) -> Finding | None:

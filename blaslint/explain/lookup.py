@@ -77,6 +77,7 @@ def _of_message(message: IllegalValue | Status) -> Explanation:
 
 def _of_name(text: str, target: str | None) -> Explanation:
     word = re.sub(r"^(?:(?:cublas|cuda|status|error|code)[ :=]+)+", "", text.lower()).strip("`'\"().")
+    word = re.sub(r"^(?:cublas|cblas_)?(?:<t>|\?)", "", word)
     if (rule := re.sub(r"^\w+\[|\]:?$", "", word).replace("_", "-").replace(" ", "-")) in rule_ids():
         return topics.of_rule(rule)
     for name, entry in topics.statuses().items():

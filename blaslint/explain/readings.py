@@ -25,7 +25,7 @@ class Reading(NamedTuple):
 
 def readings(message: IllegalValue) -> list[Reading]:
     """The confirmed ones first. A library that we have not confirmed is taken to number as Reference BLAS does."""
-    name, number = message.name.lower(), message.number
+    name, number = message.name.lower().removeprefix("cublas"), message.number
     if message.wording == "vendor":
         found = [reading._replace(library=OTHER_HOST, confirmed=False) for reading in _on_host(name, number)]
     else:
@@ -40,7 +40,7 @@ def readings(message: IllegalValue) -> list[Reading]:
 
 def is_known(name: str) -> bool:
     """Whether some routine goes by this printed name."""
-    name = name.lower()
+    name = name.lower().removeprefix("cublas")
     return bool(_fortran_or_cblas(name) or _by_stem().get(name)) or any(key[0] == name for key in _printed("cublas"))
 
 

@@ -41,6 +41,7 @@ def schema() -> dict[str, Any]:
     }
     plain = {"type": ["number", "string", "array"]}
     descriptors = {param.name for routine in routines for param in routine.params if param.kind == "descriptor"}
+    descriptors -= {param.name for routine in routines for param in routine.params if param.kind != "descriptor"}
     argument = {"anyOf": [plain, _to("pointer")]}
     call = {
         "$schema": {"type": "string"},

@@ -55,8 +55,10 @@ def of_illegal_value(message: IllegalValue) -> Explanation:
 def _why_unknown(message: IllegalValue) -> str:
     if is_known(message.name):
         return f"blaslint knows {message.name}, but no library that it knows prints {message.number} for it."
+    if message.name.lower().startswith(("cusparse", "cusolver")):
+        return f"blaslint does not know {message.name}. It belongs to another CUDA library, not to cuBLAS."
     return (
-        f"blaslint does not know {message.name}. It is not a BLAS routine, and probably belongs to LAPACK. There, the "
+        f"blaslint does not know {message.name}. It probably belongs to LAPACK, which is not covered. There, the "
         f"number is the argument's place in the Fortran signature: see argument {abs(message.number)} in its manual."
     )
 
@@ -153,6 +155,8 @@ def _what_it_prints(routine: Routine) -> str:
 def of_family(name: str, routines: Sequence[Routine]) -> Explanation:
     """The first of the routines in full, and the names of the rest."""
     lines, facts, _ = of_routine(routines[0])
+    if "batched" not in name and all("Batched" in routine.name for routine in routines):
+        lines = [f"blaslint does not know LAPACK's routines, only cuBLAS's batched form of {name}.", "", *lines]
     names = list(dict.fromkeys(routine.name for routine in routines))
     return Explanation([*lines, "", *_wrap(f"All forms of {name}: {', '.join(names)}")], {**facts, "forms": names})
 

@@ -49,6 +49,8 @@ _PHRASES = {
     "cublas runtime error : library not initialized": STATUS[1],
     "cublas runtime error : resource allocation failed": STATUS[3],
     "cublas runtime error : an invalid numeric value": STATUS[7],
+    "cublas runtime error : an absent device architectural feature": STATUS[8],
+    "cublas runtime error : an internal operation failed": STATUS[14],
     "cublas runtime error : an access to gpu memory space failed": STATUS[11],
     "cublas runtime error : the gpu program failed to execute": STATUS[13],
 }

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from blaslint.catalog.dtypes import DTYPES
+from blaslint.catalog.dtypes import DTYPES, POINTER_SIZE
 from blaslint.engine.call import Pointer
 from blaslint.engine.meaning import dense_strides
 from blaslint.readers import values
@@ -12,7 +12,7 @@ from blaslint.readers.values import SpecError
 _MOST_AXES = 64
 
 
-def read(description: object, itemsize: int | None, is_entry: bool = False) -> Pointer:
+def read(description: object, itemsize: int | None, is_entry: bool = False, is_table: bool = False) -> Pointer:
     """`itemsize` is the size of an element where the description has no dtype."""
     fields: dict[str, Any] = {}
     for key, value in values.keyed(description, _READERS).items():
@@ -23,8 +23,8 @@ def read(description: object, itemsize: int | None, is_entry: bool = False) -> P
                 fields[key] = _entries(value, itemsize) if key == "entries" else _READERS[key](value)
         except SpecError as error:
             raise error.within(key) from None
-    if "entries" in fields:
-        itemsize = 8
+    if is_table or "entries" in fields:
+        itemsize = POINTER_SIZE
     return _completed(Pointer(**fields), DTYPES[fields["dtype"]].size if "dtype" in fields else itemsize)
 
 
@@ -43,6 +43,15 @@ def _completed(pointer: Pointer, itemsize: int | None) -> Pointer:
         ahead = sum((length - 1) * stride for length, stride in zip(shape, strides, strict=True) if stride > 0)
         size = offset + (0 if 0 in shape else ahead + itemsize)
     return pointer._replace(strides=strides, bytes=size)
+
+
+def share_sizes(args: dict[str, Any]) -> None:
+    """The size of a named allocation need be given only once. A shape can be that of a view, so it does not count."""
+    named = {name: each for name, each in args.items() if type(each) is Pointer and type(each.buffer) is str}
+    sizes = {each.buffer: each.bytes for each in named.values() if each.bytes is not None and each.shape is None}
+    for name, each in named.items():
+        if each.bytes is None:
+            args[name] = each._replace(bytes=sizes.get(each.buffer))
 
 
 def _entries(value: object, itemsize: int | None) -> Pointer | list[Pointer | None]:

@@ -153,6 +153,7 @@ def _bind_slowly(routine: Routine, given: Mapping[str, Any], describe: Describe 
     for name, items in args.items():
         if isinstance(items, list) and len(items) < args["group_count"]:
             raise SpecError(f"has {len(items)} items, but group_count is {args['group_count']}", (keys[name],))
+    pointer.share_sizes(args)
     return args
 
 
@@ -178,7 +179,7 @@ def _argument(routine: Routine, param: Param, value: Any, describe: Describe | N
     if isinstance(value, Mapping):
         operand = next(operand for operand in routine.operands if operand.name == param.name)
         dtype = DTYPES.get(operand.dtype.strip("'"))
-        described = pointer.read(value, dtype and dtype.size)
+        described = pointer.read(value, dtype and dtype.size, is_table=operand.table)
         return described if param.ctype == "pointer" else Pointer(offset=None, value=described.value)
     if describe and not isinstance(value, str | list | tuple):
         return describe(value, param)

@@ -11,6 +11,8 @@ from blaslint.catalog.dtypes import DTYPES, SYNONYMS
 from blaslint.catalog.model import Enum
 
 _INTEGER = re.compile(r"[+-]?(\d{1,40}|0[xX][0-9a-fA-F]{1,32})")
+_FORTRAN_WORD = re.compile(r"[A-Za-z][A-Za-z -]*")
+"""Fortran BLAS reads only the first letter, so callers write `'No transpose'`."""
 _LARGEST = 2**128
 _LONGEST_SHOWN = 60
 
@@ -79,28 +81,15 @@ def flag(value: Any, enum: Enum) -> int:
         return integer(word)
     if re.fullmatch(r"'.'|.", word):
         return ord(word[len(word) // 2])
-    if enum.ctype == "char" and word.upper().replace("-", " ").replace("_", " ") in _FORTRAN_WORDS:
-        return ord(word[0])
     cuda = DTYPES[name].cuda if (name := SYNONYMS.get(word.lower(), word.lower())) in DTYPES else None
     if cuda in enum.spellings:
         return enum.spellings[str(cuda)]
     foreign = {name.upper(): code for name, code in enums.constants().items()}
     if word.upper() in foreign and len(enum.short) <= 8 and foreign[word.upper()] not in enum.short:
         return foreign[word.upper()]
+    if enum.ctype == "char" and _FORTRAN_WORD.fullmatch(word) and not word.upper().startswith(("CBLAS", "CUBLAS")):
+        return ord(word[0])
     raise unknown("value", value, enum.names.values())
-
-
-_FORTRAN_WORDS = (
-    "NO TRANSPOSE",
-    "TRANSPOSE",
-    "CONJUGATE TRANSPOSE",
-    "UPPER",
-    "LOWER",
-    "LEFT",
-    "RIGHT",
-    "UNIT",
-    "NON UNIT",
-)
 
 
 def scalar(value: Any) -> complex:
@@ -110,7 +99,7 @@ def scalar(value: Any) -> complex:
         if isinstance(value, list | tuple) and len(value) == 2:
             number = complex(*map(float, value))
         elif isinstance(value, str):
-            number = complex(re.sub(r"i$", "j", value.replace(" ", "")))
+            number = complex(_as_python(value.replace(" ", "").lower()))
         elif isinstance(value, Number) and not isinstance(value, bool):
             number = complex(value)  # type: ignore[call-overload]
         else:
@@ -118,6 +107,11 @@ def scalar(value: Any) -> complex:
     except (TypeError, ValueError, OverflowError):
         raise SpecError(f"expected a number, not {shown(value)}") from None
     return number if number.imag else number.real
+
+
+def _as_python(number: str) -> str:
+    """From `1+2i`, C's `1.0f` or Fortran's `1.0d0`."""
+    return re.sub(r"i$", "j", re.sub(r"(?<=[\d.])f$", "", number).replace("d", "e"))
 
 
 def choice(value: object, what: str, known: Iterable[str]) -> Any:
@@ -129,8 +123,9 @@ def choice(value: object, what: str, known: Iterable[str]) -> Any:
 
 
 def dtype(value: object) -> str:
-    if isinstance(value, str):
-        word = value.strip().lower().rpartition(".")[2]
+    """A name, or a NumPy or PyTorch type."""
+    if not isinstance(value, Mapping | list | int):
+        word = str(getattr(value, "__name__", value)).strip().lower().lstrip("<=|").rpartition(".")[2]
         by_cuda = {f"cuda_{each.cuda}".lower(): name for name, each in DTYPES.items()}
         if (name := SYNONYMS.get(word) or by_cuda.get(word, word)) in DTYPES:
             return name

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blaslint import catalog
-from blaslint.explain import topics
+from blaslint.explain import lookup, topics
 from blaslint.explain.readings import readings
 from blaslint.readers.messages import read_messages
 
@@ -142,3 +142,18 @@ def test_a_damaged_message_raises_nothing(extra, index):
     for message in read_messages(" ".join(words[:index] + extra + words[index + 1 :])):
         explain = topics.of_illegal_value if hasattr(message, "number") else topics.of_status
         assert explain(message).lines
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("On entry to cublasSgemm parameter number 8 had an illegal value", "Parameter 8 is lda."),
+        ("On entry to cusparseSpMM parameter number 3 (matA) had an illegal value", "another CUDA library"),
+        ("cublas runtime error : an internal operation failed at THCBlas.cu:9", "CUBLAS_STATUS_INTERNAL_ERROR"),
+        ("cublas<t>gemm", "All forms of gemm"),
+        ("dgetrf", "does not know LAPACK"),
+    ],
+)
+def test_names_and_messages_as_users_meet_them(text, expected):
+    [explanation] = lookup.explain([text])
+    assert expected in " ".join(explanation.lines)

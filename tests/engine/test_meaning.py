@@ -28,6 +28,8 @@ GEMV = {"trans": "N", "m": 4, "n": 6, "lda": 4, "incx": 1, "incy": 1}
         ({"x": array(6, strides=(8,)), "incx": 2}, []),
         ({"x": array(6, 5), "incx": 5}, []),
         ({"x": array(2, 3)}, []),
+        ({"A": array(6, strides=(40,), bytes=240), "lda": 10}, []),
+        ({"A": array(4, 8, strides=(4, 40)), "lda": 5}, ["array-layout lda"]),
         ({"A": array(4, 6)}, ["array-layout lda"]),
         ({"A": array(6, 4, order="F")}, ["array-layout lda"]),
         ({"A": array(4, 6, strides=(4, 40))}, ["array-layout lda"]),
@@ -49,10 +51,10 @@ def test_a_flat_copy_has_no_order():
 @pytest.mark.parametrize(
     ("changes", "fix"),
     [
-        (ROW_MAJOR, "A and B and C are row-major: exchange A and B, m = 3, n = 2, lda = 3, ldc = 3"),
+        (ROW_MAJOR, "A, B and C are row-major: exchange A and B, m = 3, n = 2, lda = 3, ldc = 3"),
         (
             ROW_MAJOR | {"lda": 4, "ldb": 3, "ldc": 3},
-            "A and B and C are row-major: exchange A and B, m = 3, n = 2, lda = 3, ldb = 4",
+            "A, B and C are row-major: exchange A and B, m = 3, n = 2, lda = 3, ldb = 4",
         ),
         ({"A": array(2, 4), "C": array(2, 3, order="F")}, "A is row-major: transa = CUBLAS_OP_T, lda = 4"),
         (
@@ -63,6 +65,24 @@ def test_a_flat_copy_has_no_order():
         ({"m": 3, "n": 2, "A": {"bytes": 32}, "B": {"bytes": 48}}, "m and n are exchanged: m = 2, n = 3"),
         ({"n": 4, "k": 3, "B": {"bytes": 48}, "C": {"bytes": 24}}, "n and k are exchanged: n = 3, k = 4"),
         ({"ldb": 3, "B": {"bytes": 40}}, "ldb = 4; then allocate at least 48 bytes for B, or correct the sizes"),
+        (
+            ROW_MAJOR | {"transa": "T", "transb": "T", "lda": 4, "ldb": 3},
+            "A, B and C are row-major: exchange A and B, transa = CUBLAS_OP_N, transb = CUBLAS_OP_N,"
+            " m = 3, n = 2, lda = 3, ldb = 4, ldc = 3",
+        ),
+        (ROW_MAJOR | {"m": 3, "n": 2, "lda": 3, "ldc": 3}, "exchange A and B"),
+        ({"A": array(2, 4)}, "A is row-major: transa = CUBLAS_OP_T, lda = 4"),
+        ({"A": array(4, 2, order="F"), "lda": 1}, "to fit the shapes: transa = CUBLAS_OP_T, lda = 4"),
+        ({"A": array(2, 4, strides=(4, 32)), "lda": 1}, "lda = 8"),
+        ({"A": array(9, 9, order="F"), "lda": 1}, "lda = 9"),
+        (
+            {name: each | {"order": "F"} for name, each in ROW_MAJOR.items()} | {"m": 3, "n": 2, "lda": 3},
+            "m and n are exchanged: m = 2, n = 3, lda = 2",
+        ),
+        (
+            {"lda": 8, "ldb": 16, "ldc": 8, "A": {"bytes": 32}, "B": {"bytes": 48}},
+            "lda, ldb and ldc must count elements, not bytes: lda = 2, ldb = 4, ldc = 2",
+        ),
         ({"C": {"bytes": 20}}, "allocate at least 24 bytes for C, or correct the sizes"),
     ],
 )
@@ -73,6 +93,48 @@ def test_fixes(gemm, changes, fix):
 def test_a_corrected_call_is_clean(gemm):
     changes = gemm(**ROW_MAJOR).findings[0].changes
     assert gemm(**ROW_MAJOR | changes).ok
+
+
+def test_a_square_row_major_product_is_not_turned_again(gemm):
+    square = {"m": 4, "n": 4, "ldc": 4} | dict.fromkeys("ABC", array(4, 4))
+    assert gemm(**square).findings[0].fix == "lda = 4"
+
+
+@pytest.mark.parametrize(("routine", "more"), [("Cgemv", {"trans": "C"}), ("Cgerc", {})])
+def test_no_corrected_call_drops_a_conjugate(routine, more):
+    [finding] = blaslint.check(routine, m=3, n=5, lda=3, incx=1, incy=1, A={"shape": (3, 5)}, **more).findings
+    assert finding.changes is None
+
+
+@pytest.mark.parametrize(
+    ("given", "stride", "fixes"),
+    [
+        (array(4, 8, strides=(64, 4)), 16, []),
+        (array(4, 4, 2, strides=(64, 8, 4)), 16, []),
+        (array(4, 4, 2, strides=(64, 8, 4)), 0, []),
+        (array(4, 4, 2, strides=(64, 8, 4)), 8, ["strideA = 16"]),
+    ],
+)
+def test_a_batch_with_gaps(gemm, given, stride, fixes):
+    verdict = gemm("SgemmStridedBatched", A=given, strideA=stride, strideB=12, strideC=6, batchCount=4)
+    assert [finding.fix for finding in verdict.findings] == fixes
+
+
+@pytest.mark.parametrize("size", [{"shape": (4,)}, {"bytes": 32}])
+@pytest.mark.parametrize(("n", "incx", "expected"), [(8, 1, []), (4, 2, []), (4, 1, ["element-type x"])])
+def test_complex_data_as_reals(found, size, n, incx, expected):
+    assert found(blaslint.check("Sscal", n=n, incx=incx, x={"dtype": "complex64"} | size)) == expected
+
+
+def test_no_guess_is_offered_that_the_checks_refuse(gemm):
+    types = {"Atype": "int8", "Btype": "int8", "Ctype": "int32", "computeType": "32I", "algo": -1}
+    assert gemm("GemmEx", **types, n=2).findings[0].fix == "pad A to lda = 4"
+
+
+def test_an_overrun_by_a_wrapped_stride_has_the_strides_fix(gemm):
+    strides = {"strideA": -(2**31), "strideB": 0, "strideC": 6, "batchCount": 2}
+    fixes = [finding.fix for finding in gemm("SgemmStridedBatched", **strides, A={"bytes": 2**34}).findings]
+    assert fixes == ["compute strideA in 64 bits, as in (long long)ld * n"] * 2
 
 
 def described(**args):

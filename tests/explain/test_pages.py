@@ -61,3 +61,4 @@ def test_the_schema_accepts_the_manuals_specs_and_refuses_typos():
     assert [text for text in specs if not is_valid(yaml.safe_load(text)) and "memmory" not in text] == []
     assert not is_valid({"routine": "sscal", "args": {"x": {"memmory": "host"}}})
     assert not is_valid({"routine": "sscal", "arg": {}})
+    assert is_valid({"routine": "cublasGemmEx", "args": {"algo": "CUBLAS_GEMM_DEFAULT"}})

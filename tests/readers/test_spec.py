@@ -1,6 +1,7 @@
 import json
 from random import Random
 
+import numpy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -85,12 +86,7 @@ def test_a_written_call_reads_back():
 
 JUNK = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["N", "device", "float32", "", "1e999"]),
-    lambda inner: (
-        st.lists(inner, max_size=3)
-        | st.dictionaries(
-            st.sampled_from(Pointer._fields), inner
-        )
-    ),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(Pointer._fields), inner),
     max_leaves=6,
 )
 
@@ -103,3 +99,31 @@ def test_any_value_gives_a_verdict_or_a_spec_error(routine, data):
         assert judge(read_call(spec)).prediction.library == "cuBLAS 13.1"
     except SpecError as error:
         assert str(error)
+
+
+@pytest.mark.parametrize("written", ["2.5f", "2.5D0", ".25d1", "25e-1"])
+def test_scalars_as_c_and_fortran_write_them(written):
+    assert read_call({"routine": "sscal", "args": {"n": 1, "incx": 1, "alpha": written}}).args["alpha"] == 2.5
+
+
+@pytest.mark.parametrize(("word", "letter"), [("Notranspose", "N"), ("Conjugate transpose", "C"), ("Xyz", "X")])
+def test_fortran_reads_the_first_letter_of_a_word(word, letter):
+    args = {"trans": word, "m": 1, "n": 1, "lda": 1, "incx": 1, "incy": 1}
+    assert read_call({"routine": "sgemv_", "args": args}).args["trans"] == ord(letter)
+
+
+@pytest.mark.parametrize("dtype", [numpy.float32, numpy.dtype("f4"), "np.float32"])
+def test_a_dtype_as_numpy_gives_it(dtype):
+    call = read_call({"routine": "sscal", "args": {"n": 1, "incx": 1, "x": {"dtype": dtype}}})
+    assert call.args["x"].dtype == "float32"
+
+
+def test_the_shape_of_a_table_counts_pointers():
+    args = {"n": 2, "lda": 2, "batchSize": 3, "A": {"shape": [3]}}
+    assert read_call({"routine": "SgetrfBatched", "args": args}).args["A"].bytes == 24
+
+
+@pytest.mark.parametrize(("given", "size"), [({"bytes": 24}, 24), ({"shape": [6]}, None)])
+def test_a_named_allocation_has_one_size(given, size):
+    args = {"n": 1, "incx": 1, "incy": 1, "x": {"buffer": "b"} | given, "y": {"buffer": "b", "offset": 16}}
+    assert read_call({"routine": "saxpy", "args": args}).args["y"].bytes == size
