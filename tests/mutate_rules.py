@@ -1,8 +1,9 @@
-"""Change the rule data in one place at a time, and list the changes that no recording notices.
+"""Change the rule data in one place at a time, and list the changes that the tests do not notice.
 
     python tests/mutate_rules.py [FAMILY...]
 
-A change is noticed when some recorded call gets other findings, or agrees with its observation in another way.
+A change is noticed when some recorded call gets other findings, or agrees with its observation in another way, or
+when one of the engine's table-driven tests fails. Some that are left change nothing, such as `n >= 0` for `n > 0`.
 """
 
 import gzip
@@ -12,10 +13,15 @@ import re
 import sys
 from pathlib import Path
 
+import pytest
+
 from blaslint.catalog import files, forms
 from blaslint.confirm.recording import judged
 
 RECORDINGS = sorted(Path(__file__).parent.glob("confirm/*.jsonl.gz"))
+TABLES = [
+    str(Path(__file__).parent / "engine" / f"test_{name}.py") for name in ("corners", "values", "pointers", "meaning")
+]
 PROSE = {"summary", "message", "reason", "fix", "name", "like", "apis", "precisions", "signature", "computes"}
 SWAPS = {" < ": " <= ", " <= ": " < ", " > ": " >= ", " >= ": " > ", " == ": " != ", " != ": " == "}
 SWAPS |= {" and ": " or ", " or ": " and "}
@@ -78,14 +84,27 @@ def in_child(job):
     return json.loads(text or "null")
 
 
+def apply(mutant):
+    holder, key, new, _ = mutant
+    holder[key] = new
+    for cached in (forms.of_family, forms._inherited, forms._specialised):
+        cached.cache_clear()
+
+
+def passes_the_tables(mutant):
+    def job():
+        apply(mutant)
+        with Path(os.devnull).open("w") as sys.stdout:
+            return pytest.main([*TABLES, "-x", "-k", "not exact_allocations and not quick_screen"]) == 0
+
+    return in_child(job)
+
+
 def first_witness(mutant, calls, expected):
     """The place of the first call that notices a change, -1 for none, or None if the rules no longer load."""
 
     def job():
-        holder, key, new, _ = mutant
-        holder[key] = new
-        for cached in (forms.of_family, forms._inherited, forms._specialised):
-            cached.cache_clear()
+        apply(mutant)
         pairs = enumerate(zip(answers(calls), expected, strict=True))
         return next((index for index, (got, wanted) in pairs if got != wanted), -1)
 
@@ -99,7 +118,7 @@ def main(families):
         expected = in_child(lambda calls=calls: list(answers(calls)))
         for mutant in mutants(files.read(family)):
             total += 1
-            if first_witness(mutant, calls, expected) == -1:
+            if first_witness(mutant, calls, expected) == -1 and passes_the_tables(mutant):
                 unnoticed += 1
                 print(f"{family}.toml {'.'.join(map(str, mutant[3]))} = {mutant[2]!r}"[:200], flush=True)
     print(f"{total - unnoticed} of {total} changes were noticed")

@@ -105,7 +105,7 @@ def _all(conditions: list[str]) -> str:
 
 def _storage(table: Table) -> str:
     kinds = {"band": "band", "ld": "matrix", "packed": "packed"}
-    return next((kinds[key] for key in kinds if key in table), "scalar" if table.get("place") == "mode" else "vector")
+    return next((kinds[key] for key in kinds if table.get(key)), "scalar" if table.get("place") == "mode" else "vector")
 
 
 def _place(signature: Signature, role: str, table: Table) -> Any:

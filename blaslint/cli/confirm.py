@@ -55,7 +55,11 @@ class _Ledger:
 @click.argument("words", nargs=-1, metavar="[PATH... | ROUTINE name=value...]", type=click.Path())
 @click.option("--sweep", "sweeps", is_flag=True, help="Make boundary and random calls to every routine.")
 @click.option(
-    "--calls", type=click.IntRange(1, 10**9), default=50_000, show_default=True, help="Random calls in a sweep."
+    "--calls",
+    type=click.IntRange(1, 10**9),
+    default=50_000,
+    show_default=True,
+    help="Random calls in a sweep. Calls for types and pointers come on top.",
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="The same seed gives the same sweep.")
 @click.option(

@@ -66,6 +66,8 @@ class Replay:
                 for number, line in enumerate(text.read_lines(stream), 1):  # noqa: B007 (the handler names the line)
                     if line.strip():
                         yield from self._read(json.loads(line))
+        except json.JSONDecodeError as error:
+            raise BadRecording(f"{self.path}:{number}: not a recording: {error.msg} at column {error.colno}") from None
         except (ValueError, RecursionError, EOFError, zlib.error, ReadError) as error:
             raise BadRecording(f"{self.path}:{max(1, number)}: {error}") from None
 

@@ -68,5 +68,6 @@ def pointers_are_sound(call: Call, plan: Plan, values: Values) -> bool:
 def _reads_in_order(pointer: Pointer, operand: Operand, values: Values, itemsize: int) -> bool:
     strides = pointer.strides or ()
     if operand.ld and len(strides) == 2:
-        return sorted(strides) == [itemsize, values[operand.ld] * itemsize]
+        (step, length), (pitch, _) = sorted(zip(strides, pointer.shape or (), strict=True))
+        return (step, pitch, length) == (itemsize, values[operand.ld] * itemsize, values[operand.ld])
     return strides == (itemsize,)

@@ -24,7 +24,7 @@ def legal(routine: Routine, random: Random, sizes: Sequence[int] = SIZES, scalar
     if routine.api == "lt":
         return lt.legal(routine, random, max(sizes))
     for attempt in range(_ATTEMPTS):
-        call = _draw(routine, random, sizes if attempt < _ATTEMPTS // 2 else _PLAINEST, scalars)
+        call = draw(routine, random, sizes if attempt < _ATTEMPTS // 2 else _PLAINEST, scalars)
         findings = judge(call).findings
         if findings and not routine.member:
             changes = {name: value for finding in findings for name, value in (finding.changes or {}).items()}
@@ -32,7 +32,7 @@ def legal(routine: Routine, random: Random, sizes: Sequence[int] = SIZES, scalar
             findings = judge(call).findings
         if not findings:
             return call
-    return _draw(routine, _First(), _PLAINEST, scalars)
+    return draw(routine, _First(), _PLAINEST, scalars)
 
 
 def awkward(routine: Routine, random: Random) -> Call:
@@ -61,7 +61,8 @@ class _First(Random):
         return seq[0]
 
 
-def _draw(routine: Routine, random: Random, sizes: Sequence[int], scalars: Sequence[int]) -> Call:
+def draw(routine: Routine, random: Random, sizes: Sequence[int], scalars: Sequence[int] = SCALARS) -> Call:
+    """Legal flags, types and steps. It may still break a condition that is the routine's own."""
     types = dict(random.choice(routine.type_rows)) if routine.type_rows else {}
     if not routine.member:
         return Call(routine, _arguments(routine, random, sizes, scalars, types))

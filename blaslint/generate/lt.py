@@ -17,8 +17,10 @@ _SCALE_MODES = ("OUTER_VEC_32F OUTER_VEC_32F", "VEC128_32F VEC128_32F", "BLK128x
 _BATCHES = (1, 1, 1, 3)
 _AMPLE_BYTES = 4 << 20
 _NOT_CHANGED = ("plane_offset", "search_mode", "_mask", "max_waves_count", "ResultsArray", "AlgoCount")
+_SLOW = ("c_scale_pointer", "epilogue_aux_scale_pointer", "epilogue_aux_amax_pointer")
+"""With FP8, the library can take many seconds over a call that sets one of these."""
 _DEADLY_RULES = ("alignment", "null-pointer", "descriptor-mismatch")
-_DEADLY_PARAMS = ("batch_stride", "batch_mode", "alpha")
+_DEADLY_PARAMS = ("batch_stride", "batch_mode")
 
 Args = dict[str, Any]
 
@@ -39,7 +41,7 @@ def legal(routine: Routine, random: Random, scale: int) -> Call:
 def faulty(routine: Routine, random: Random, changes: int, scale: int) -> Call:
     """A legal call with some arguments changed, but not so that it may kill the process or the context."""
     choices = [*routine.values, *(each for each in routine.params if each.kind == "pointer")]
-    choices = [each for each in choices if not each.name.endswith(_NOT_CHANGED)]
+    choices = [each for each in choices if not each.name.endswith(_NOT_CHANGED + _SLOW)]
     while True:
         args = dict(legal(routine, random, scale).args)
         for param in random.sample(choices, min(changes, len(choices))):
@@ -107,7 +109,7 @@ def _product(routine: Routine, random: Random, sizes: list[int]) -> Args:
         strides = {"bias": max(m, n) + 16, "epilogue_aux": args["epilogue_aux_ld"] * n}
         used = {operand.name for operand in _call(routine, args).routine.operands}
         args |= {f"{name}_batch_stride": stride for name, stride in strides.items() if f"{name}_pointer" in used}
-    return args | (_scales(random) | {"alpha": args["alpha"] or args["pointer_mode"]} if is_fp8 else {})
+    return args | (_scales(random) if is_fp8 else {})
 
 
 def _scales(random: Random) -> Args:

@@ -8,7 +8,7 @@ from blaslint.catalog.model import Param, Routine
 from blaslint.engine import judge
 from blaslint.engine.call import Call
 from blaslint.generate import lt
-from blaslint.generate.legal import SIZES, legal
+from blaslint.generate.legal import SIZES, draw, legal
 
 _BAD_LETTERS = tuple(map(ord, "/X\0\1RULNTCO"))
 _BAD_ENUMS = (-1, 2, 3, 4, 78, 76, 85, 98, 114)
@@ -19,7 +19,8 @@ def faulty(routine: Routine, random: Random, faults: int, sizes: Sequence[int] =
     """A legal call with up to `faults` of its values replaced by suspect ones. Some are legal all the same."""
     if routine.api == "lt":
         return lt.faulty(routine, random, faults, max(sizes))
-    args = dict(legal(routine, random, sizes).args)
+    start = random.choice((legal, legal, legal, draw)) if faults else legal
+    args = dict(start(routine, random, sizes).args)
     for param in random.sample(routine.values, min(faults, len(routine.values))):
         if param.per_group:
             index = random.choice(range(len(args[param.name])))
@@ -45,7 +46,9 @@ def _suspect(routine: Routine, param: Param, args: dict[str, Any], random: Rando
         others = tuple(param.enum.names) if param.kind == "type" else ()
         wrong = _BAD_LETTERS if param.ctype == "char" else (*others, *_BAD_ENUMS[: 1 if others else None], 99, 50)
         return random.choice([each for each in wrong if each not in param.legal])
-    too_wide = (value + 2**32,) * (param.ctype == "int32" and param.name != "group_count")
+    if param.name == "group_count":
+        return random.choice((-1, 0))
+    too_wide = (value + 2**32,) * (param.ctype == "int32")
     if param.kind == "ld":
         sizes = [args[each.name] for each in routine.values if each.kind == "size" and args[each.name] < 2**31]
         return random.choice((*(size - 1 for size in sizes), *sizes, value - 1, value - 1, 0, 1, -1, *too_wide))

@@ -6,18 +6,20 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from blaslint import libraries
+from blaslint import catalog, libraries
 from blaslint.confirm import Observation, Pool, Result, account, confirm
-from blaslint.confirm.recording import Replay
+from blaslint.confirm.recording import Replay, judged
 from blaslint.confirm.shrink import shrink
 from blaslint.engine import judge
 from blaslint.readers.spec import read_call
 
-RECORDING = Path(__file__).with_name("cublas-13.1.jsonl.gz")
+HERE = Path(__file__).parent
+TALLIES = json.loads((HERE / "tallies.json").read_text())
 GEMM = {"transa": "N", "transb": "N", "m": 2, "n": 3, "k": 4, "lda": 2, "ldb": 4, "ldc": 2}
 TYPED = "transa=N transb=N m=5 n=1 k=5 lda=5 ldb=1 ldc=5"
 
@@ -134,11 +136,22 @@ def test_a_library_that_exits_is_survived():
     assert 'crash, prints "Parameter 11 to routine cblas_sgemm  was incorrect", exit status 255' in done.stdout
 
 
-def test_the_recording_of_cublas_agrees_with_todays_rules():
-    results = list(Replay(str(RECORDING)))
-    assert [result.spec for result in results if result.agreement == "disagrees"] == []
-    assert len({(result.routine, result.spec.get("api")) for result in results}) >= 655
-    assert sum(result.agreement == "unknown" for result in results) < len(results) / 20
+@pytest.mark.parametrize("name", TALLIES)
+def test_the_recordings_agree_with_todays_rules(name):
+    """The counts notice a false alarm or a lost prediction too, which is no disagreement."""
+    header, *rows = map(json.loads, gzip.decompress((HERE / name).read_bytes()).splitlines())
+    tally = Counter()
+    for row in rows:
+        verdict, result = judged(row, header["target"])
+        assert result.agreement != "disagrees", row
+        tally.update([result.agreement, f"predicted {verdict.prediction.outcome}"])
+        tally.update(finding.rule for finding in verdict.findings)
+    assert tally == TALLIES[name]
+
+
+def test_the_recording_has_every_entry_point_of_cublas():
+    recorded = {read_call(result.spec).routine for result in Replay(str(HERE / "cublas-13.1.jsonl.gz"))}
+    assert recorded == set(catalog.routines("cublas"))
 
 
 @pytest.mark.parametrize(
@@ -158,7 +171,7 @@ def test_another_version_differs_and_does_not_disagree(tmp_path, library, status
         (b'{"format": "blaslint-recording", "version": 2}', "format version 2 needs a newer blaslint"),
         (b'{"routine": "sgemm"}', "not a recording"),
         (b'{"call": {"routine": "srotg"}, "observed": {"status": "7"}}', "observed.status: cannot be '7'"),
-        (b'{"call": ', "Expecting value"),
+        (b'{"call": ', "not a recording: Expecting value"),
         (b"", "holds no calls"),
     ],
 )

@@ -1,0 +1,121 @@
+"""What changing the rule data showed that no recording holds. The statuses are those that cuBLAS 13.1 gave."""
+
+import pytest
+
+import blaslint
+
+ONE = {"buffer": "one"}
+DEVICE, HOST = {"memory": "device"}, {"memory": "host"}
+INCS = {"incx": 1, "incy": 1}
+GEMM = {"transa": "N", "transb": "N", "m": 4, "n": 4, "k": 4, "lda": 4, "ldb": 4, "ldc": 4}
+STRIDED = GEMM | {"strideA": 16, "strideB": 16, "strideC": 16, "batchCount": 1}
+FLOATS = {"Atype": "R_32F", "Btype": "R_32F", "Ctype": "R_32F", "computeType": "32F", "algo": -1}
+INT8 = FLOATS | {"Atype": "R_8I", "Btype": "R_8I", "Ctype": "R_32I", "computeType": "32I"}
+GEAM = {"transa": "N", "transb": "N", "m": 2, "n": 3, "lda": 3, "ldb": 3, "ldc": 3}
+GEMV = {"trans": "N", "m": 4, "n": 4, "lda": 4} | INCS
+SYRK = {"uplo": "U", "trans": "N", "n": 4, "k": 4, "lda": 4, "ldc": 4}
+QR = {"m": 4, "n": 4, "lda": 4, "batchSize": 2}
+GELS = QR | {"trans": "N", "nrhs": 1, "ldc": 4}
+GETRS = {"trans": "N", "n": 4, "nrhs": 1, "lda": 4, "ldb": 4, "batchSize": 2}
+MATINV = {"n": 33, "lda": 33, "lda_inv": 33}
+
+
+@pytest.mark.parametrize(
+    ("routine", "args", "rules", "outcome", "status"),
+    [
+        ("Sgemm", GEMM | {"k": 0, "beta": 1, "C": None}, ["null-pointer"], "silent", 0),
+        ("Sgemm", GEMM | {"alpha": 0, "beta": 1, "C": None}, ["null-pointer"], "silent", 0),
+        ("Sgemm", GEMM | {"alpha": 0, "beta": 2, "C": None}, ["null-pointer"], "rejected", 7),
+        ("Sgemm", GEMM | {"beta": 1, "C": HOST}, ["residency"], "fault", 0),
+        ("Hgemm", GEMM | {"alpha": 0, "transa": "T", "A": None}, [], "ok", 0),
+        ("SgemmStridedBatched", STRIDED | {"A": {"offset": 2}}, ["alignment"], "rejected", 15),
+        ("SgemmStridedBatched", STRIDED | {"A": {"offset": 2}, "batchCount": 2}, ["alignment"], "fault", 0),
+        ("SgemmStridedBatched", STRIDED | {"A": HOST}, ["residency"], "fault", 0),
+        ("SgemmStridedBatched", STRIDED | {"alpha": None, "batchCount": 2}, ["null-pointer"], "crash", None),
+        ("GemmEx", GEMM | FLOATS | {"alpha": DEVICE}, ["pointer-mode"], "crash", None),
+        ("GemmEx", GEMM | INT8 | {"A": {"offset": 2}}, ["alignment"], "rejected", 15),
+        ("GemmEx", GEMM | INT8 | {"lda": 5}, ["leading-dimension"], "rejected", 15),
+        ("GemmEx", GEMM | INT8 | {"m": 32, "n": 20, "lda": 32, "ldc": 32}, ["unsupported"], "rejected", 15),
+        (
+            "GemmEx",
+            GEMM | INT8 | {"m": 32, "n": 20, "k": 127, "lda": 32, "ldc": 32, "ldb": 20, "transb": "T"},
+            ["unsupported"],
+            "rejected",
+            15,
+        ),
+        ("GemmEx", GEMM | INT8 | {"m": 1, "ldc": 1, "transa": "T"}, [], "ok", 0),
+        (
+            "GemmBatchedEx",
+            GEMM | FLOATS | {"batchCount": 2, "alpha": 0, "Aarray": None},
+            ["null-pointer"],
+            "unknown",
+            None,
+        ),
+        ("Sgemv", GEMV | {"alpha": 0, "beta": 1, "y": None}, ["null-pointer"], "silent", 0),
+        ("Sgemv", GEMV | {"A": HOST}, ["residency"], "fault", 0),
+        ("Sgbmv", GEMV | {"kl": 1, "ku": 1, "alpha": 0, "A": None}, ["null-pointer"], "unknown", None),
+        ("Ssyrk", SYRK | {"k": 0, "beta": 1, "C": None}, ["null-pointer"], "silent", 0),
+        ("Ssyrk", SYRK | {"alpha": 0, "beta": 1, "C": None}, ["null-pointer"], "silent", 0),
+        ("Sgeam", GEAM | {"B": ONE, "C": ONE}, [], "ok", 0),
+        ("Sgeam", GEAM | {"B": ONE, "C": ONE, "transb": "T"}, ["overlap"], "rejected", 7),
+        ("Sgeam", GEAM | {"A": ONE, "C": ONE, "lda": 2}, ["overlap"], "rejected", 7),
+        ("Sscal", {"n": 4, "incx": 0, "x": HOST}, ["increment", "residency"], "silent", 0),
+        ("Snrm2", {"n": 4, "incx": 1, "x": HOST}, ["residency"], "fault", 11),
+        ("Snrm2", {"n": 4, "incx": 0, "x": None}, [], "ok", 0),
+        ("sasum_", {"n": 4, "incx": 0, "x": None, "target": "netlib"}, [], "ok", None),
+        ("isamax_", {"n": 4, "incx": 0, "x": None, "target": "netlib"}, [], "ok", None),
+        ("Scopy", {"n": 4, "x": {"dtype": "int32"}, "y": {"dtype": "int32"}} | INCS, [], "ok", 0),
+        ("SmatinvBatched", MATINV | {"batchSize": 1}, ["unsupported"], "rejected", 7),
+        ("SmatinvBatched", MATINV | {"batchSize": 0}, ["unsupported"], "silent", 0),
+        ("SgeqrfBatched", QR | {"info": DEVICE, "lda": 1}, ["leading-dimension", "residency"], "crash", None),
+        ("SgeqrfBatched", QR | {"n": 0, "Aarray": None}, [], "ok", 0),
+        ("SgelsBatched", GELS | {"info": DEVICE, "lda": 1}, ["leading-dimension", "residency"], "crash", None),
+        ("SgelsBatched", GELS | {"trans": "T", "batchSize": 0}, [], "ok", 0),
+        ("SgetrsBatched", GETRS | {"info": None, "lda": 1}, ["leading-dimension", "null-pointer"], "crash", None),
+        ("SetVector", {"n": -1, "elemSize": 4} | INCS, ["negative-size"], "unknown", None),
+    ],
+)
+def test_answers(routine, args, rules, outcome, status):
+    verdict = blaslint.check(routine, **args)
+    assert [finding.rule for finding in verdict.findings] == rules
+    assert (verdict.prediction.outcome, verdict.prediction.status) == (outcome, status)
+
+
+@pytest.mark.parametrize(
+    ("routine", "args", "other"),
+    [
+        ("Ssymv", {"n": 3} | INCS, "y"),
+        ("Ssyr", {"n": 3, "incx": 1}, "x"),
+        ("Ssymm", {"side": "L", "m": 3, "n": 1, "ldb": 3, "ldc": 3}, "C"),
+        ("Stpttr", {"n": 2}, "AP"),
+        ("Strttp", {"n": 2}, "AP"),
+    ],
+)
+def test_the_other_triangle_is_free(routine, args, other):
+    """The upper triangle's first column has one element, so what follows it is not A's."""
+    order = args.get("m", args["n"])
+    places = {"A": ONE, other: ONE | {"offset": 4}}
+    assert blaslint.check(routine, **args, uplo="U", lda=4, **places).ok
+    assert not blaslint.check(routine, **args, uplo="L", lda=order + 1, **places).ok
+
+
+@pytest.mark.parametrize(
+    ("changes", "blamed"), [({}, []), ({"transa": "T"}, ["ldb", "ldc"]), ({"transb": "T"}, ["lda", "ldc"])]
+)
+def test_geam_needs_no_order_while_nothing_is_transposed(changes, blamed):
+    args = GEAM | {"lda": 2, "ldb": 2, "ldc": 2} | changes | {f"ld{name[-1]}": 3 for name in changes}
+    arrays = {name: {"dtype": "float32", "shape": [2, 3]} for name in "ABC"}
+    assert [finding.param for finding in blaslint.check("Sgeam", **args, **arrays).findings] == blamed
+
+
+@pytest.mark.parametrize(("kind", "real"), [("C_32F", "float32"), ("C_64F", "float64"), ("R_64F", "float64")])
+def test_a_rotations_cosine_is_real(kind, real):
+    types = dict.fromkeys(("xType", "yType", "csType", "executiontype"), kind)
+    assert blaslint.check("RotEx", n=1, **INCS, **types, c={"dtype": real}).ok
+    assert not blaslint.check("RotEx", n=1, **INCS, **types, c={"dtype": "float16"}).ok
+
+
+def test_no_row_major_call_is_offered_where_it_would_drop_a_conjugate():
+    args = {"m": 3, "n": 2, "lda": 2} | INCS
+    assert "row-major" in blaslint.check("Cgeru", **args).findings[0].fix
+    assert "row-major" not in blaslint.check("Cgerc", **args).findings[0].fix
