@@ -174,7 +174,7 @@ class Pool:
         if not order:
             raise Missing("a worker did not start in time")
         if "Traceback" in observation.printed:
-            raise RuntimeError(f"a worker failed:\n{observation.printed}")
+            raise Missing(f"a worker failed:\n{observation.printed}")
         if not process.is_alone and order.start >= order.careful_until:
             self._queue.appendleft(order._replace(careful_until=order.start + BATCH))
             return

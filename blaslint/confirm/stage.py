@@ -85,8 +85,8 @@ class Stage:
         """What the library decides by: scalars, pivots and arrays of pointers. The rest may hold anything."""
         for name, place in self.arguments.items():
             data = self._steering(name, place)
-            if data and place.block.memory != "freed":
-                room = place.block.length - (place.pointer.offset or 0)
+            room = place.block.length - (place.pointer.offset or 0)
+            if data and place.block.memory != "freed" and 0 <= room <= place.block.length:
                 whole = place.use.operand.storage == "scalar"
                 self.backend.write(place.block.memory, place.address, data if whole else data[: max(0, room)])
 
@@ -112,33 +112,25 @@ class Stage:
         if not operand.table or (pointer.entries is None and pointer.dtype):
             self.arguments[operand.name] = self._place(uses[0], pointer, operand.name, len(uses))
             return
-        owners = [
-            use
-            for use in uses
-            for _ in range(min(max(1, use.count), _MOST_ENTRIES + 1))
-            if use.count > 0 or len(uses) == 1
-        ]
-        if len(owners) > _MOST_ENTRIES:
+        counts = [max(0, use.count) for use in uses] if len(uses) > 1 else [max(1, uses[0].count)]
+        if sum(counts) > _MOST_ENTRIES:
             raise Skipped(f"its batch has more than {_MOST_ENTRIES:,} entries")
-        listed = pointer.entries if isinstance(pointer.entries, list) else []
-        usual = pointer.entries if type(pointer.entries) is Pointer else UNDESCRIBED
-        described = (listed[index] if index < len(listed) else usual for index in range(len(owners)))
-        self.entries[operand.name] = [
-            None
-            if entry is None
-            else self._place(
-                use,
-                entry,
-                (operand.name, index * (self.is_legal or entry is not UNDESCRIBED)),
-                1,
-                () if listed else (index,),
-            )
-            for index, (use, entry) in enumerate(zip(owners, described, strict=True))
-        ]
+        owners = [use for use, count in zip(uses, counts, strict=True) for _ in range(count)]
+        self.entries[operand.name] = [self._entry(use, pointer, index) for index, use in enumerate(owners)]
         block = self._block(pointer, operand.name, "pinned", (0, len(owners) * POINTER_SIZE))
         self.arguments[operand.name] = Place(uses[0], pointer, block, None)
 
-    def _place(self, use: Use, pointer: Pointer, key: Hashable, copies: int, apart: tuple[int, ...] = ()) -> Place:
+    def _entry(self, use: Use, table: Pointer, index: int) -> Place | None:
+        entry: Pointer | None = UNDESCRIBED
+        if isinstance(table.entries, list):
+            entry = table.entries[index] if index < len(table.entries) else entry
+        elif table.entries:
+            buffer = table.entries.buffer
+            entry = table.entries if buffer is None else table.entries._replace(buffer=(buffer, index))
+        is_shared = entry is UNDESCRIBED and not self.is_legal  # Its room is generous, and its result means nothing.
+        return entry and self._place(use, entry, (use.name, 0 if is_shared else index), 1)
+
+    def _place(self, use: Use, pointer: Pointer, key: Hashable, copies: int) -> Place:
         operand, scene = use.operand, use.scene
         footprint = scene.plan.footprints[use.name](scene.values)
         footprint = footprint._replace(count=1) if operand.table else footprint
@@ -148,8 +140,7 @@ class Stage:
             span = _needed(footprint) if self.is_legal else _generous(footprint, scene)
         # Small things that the host writes go to pinned memory, which spares a copy and the wait for it.
         usual = "host" if use.side != "device" else "pinned" if is_steering(operand) else "device"
-        named = pointer._replace(buffer=(pointer.buffer, *apart)) if pointer.buffer is not None else pointer
-        block = self._block(named, key, usual, span)
+        block = self._block(pointer, key, usual, span)
         place = Place(use, pointer, block, None if scene.value(scene.plan.shapeless[use.name]) else footprint)
         block.places.append(place)
         return place
@@ -157,6 +148,7 @@ class Stage:
     def _block(self, pointer: Pointer, key: Hashable, usual: str, span: tuple[int, int]) -> Block:
         key = key if pointer.buffer is None else ("buffer", pointer.buffer)
         block = self.blocks.setdefault(key, Block(pointer.memory or usual, pointer.bytes))
+        block.size = pointer.bytes if block.size is None else block.size
         offset = pointer.offset or 0
         block.low, block.high = min(block.low, offset + span[0]), max(block.high, offset + span[1])
         return block

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from blaslint.catalog.dtypes import DTYPES
 from blaslint.confirm import encoding, formulas
+from blaslint.confirm.arrays import Array, dtype_of, locate
 from blaslint.confirm.stage import Block, Place, Stage, is_pivots, is_steering, scalar_value
 from blaslint.engine import Scene, meaning
 
@@ -18,22 +19,9 @@ _CANARY = 77
 """Finite, unlike the poison, since adding to a NaN would leave it as it was."""
 _TOLERANCES = {1: 0.3, 2: 0.05, 4: 0.02, 8: 1e-6}
 """By the size of a real part. 32-bit work may be done in 16 bits."""
-_TRANSFERRED = {1: "uint8", 2: "uint16", 4: "uint32", 8: "uint64"}
+
 
 Image = NDArray[np.uint8]
-
-
-class _Array(NamedTuple):
-    """An operand's elements: where each is in its block's image, and in the matrix that the routine means."""
-
-    place: Place
-    dtype: str
-    positions: NDArray[np.int64]
-    """Batch entries, elements, bytes."""
-    rows: NDArray[np.int64]
-    cols: NDArray[np.int64]
-    shape: tuple[int, int]
-    inside: NDArray[np.bool_]
 
 
 class _Comparison(NamedTuple):
@@ -51,7 +39,7 @@ def can_inspect(stage: Stage) -> bool:
         and all(block.memory != "freed" for block in stage.blocks.values())
         and sum(block.length + sum(block.margins) for block in stage.blocks.values()) <= MOST_BYTES
         and sum(each.rows * each.cols * each.count * each.itemsize for each in footprints) <= MOST_BYTES // 8
-        and all((dtype := _dtype(place)) and encoding.is_supported(dtype) for place in places)
+        and all((dtype := dtype_of(place)) and encoding.is_supported(dtype) for place in places)
         and all(_is_mapped(place) for place in places)
         and all(place.use.footprint or place.use.verb == "reads" or stage.call.routine.computes for place in places)
     )
@@ -64,18 +52,13 @@ def _is_mapped(place: Place) -> bool:
     return (low >= -before and high <= place.block.length + after) or not place.use.footprint
 
 
-def _dtype(place: Place) -> str | None:
-    assert place.footprint
-    return place.use.dtype or _TRANSFERRED.get(place.footprint.itemsize)
-
-
 class Witness:
     def __init__(self, stage: Stage) -> None:
         """Fills the stage's memory."""
         self.stage = stage
         self.random = np.random.default_rng(0)
         self.images = {id(block): _blank(block) for block in stage.blocks.values() if block.places}
-        self.arrays = {id(place): _locate(place) for block in stage.blocks.values() for place in block.places}
+        self.arrays = {id(place): locate(place) for block in stage.blocks.values() for place in block.places}
         self.meant = {key: self._fill(array) for key, array in self.arrays.items()}
         for key, array in self.arrays.items():
             # Where operands or batch entries share memory, the last value written is the one that counts.
@@ -111,7 +94,7 @@ class Witness:
         pairs = zip(comparisons, self._comparisons(other, after, returned), strict=True)
         return any(not np.array_equal(one.wanted, two.wanted) for one, two in pairs)
 
-    def _fill(self, array: _Array) -> NDArray[Any]:
+    def _fill(self, array: Array) -> NDArray[Any]:
         """Random values, of which only those inside the allocation are stored."""
         place, shape = array.place, array.positions.shape[:2]
         held = place.pointer.dtype or array.dtype
@@ -132,7 +115,7 @@ class Witness:
         self.images[id(place.block)][array.positions[array.inside]] = raw.reshape(array.positions.shape)[array.inside]
         return meant
 
-    def _read(self, array: _Array, images: dict[int, Image]) -> NDArray[Any]:
+    def _read(self, array: Array, images: dict[int, Image]) -> NDArray[Any]:
         raw = images[id(array.place.block)].take(array.positions, mode="clip")
         return encoding.decode(raw.reshape(-1, raw.shape[-1]), array.dtype).reshape(raw.shape[:2])
 
@@ -177,7 +160,7 @@ class Witness:
                 got = np.array([complex(returned.real, returned.imag) + counts_from_0])
                 yield _Comparison("the result", got, np.array([expected["result"]]), tolerance)
 
-    def _problems(self) -> Iterator[tuple[Scene, int, dict[str, _Array]]]:
+    def _problems(self) -> Iterator[tuple[Scene, int, dict[str, Array]]]:
         """Each entry of the batch, with its operands."""
         stage, before = self.stage, 0
         for scene in stage.scenes:
@@ -198,7 +181,7 @@ class Witness:
             before += count
 
 
-def _is_converted(array: _Array) -> bool:
+def _is_converted(array: Array) -> bool:
     """The owner's numbers are in another type than the one that the call reads."""
     held, wanted = array.place.pointer.dtype or array.dtype, array.dtype
     is_view = (
@@ -213,7 +196,7 @@ def _blank(block: Block) -> Image:
     size = block.length + sum(block.margins)
     output = next((place for place in block.places if place.use.verb == "writes"), None)
     if output:
-        pattern = encoding.encode(_CANARY + _CANARY * 1j, str(_dtype(output))).ravel()
+        pattern = encoding.encode(_CANARY + _CANARY * 1j, str(dtype_of(output))).ravel()
     else:
         pattern = (
             encoding.encode(1, "int32").ravel() if is_pivots(block.places[0].use.operand) else np.array([255], np.uint8)
@@ -221,38 +204,7 @@ def _blank(block: Block) -> Image:
     return np.tile(pattern, size // len(pattern) + 1)[:size]
 
 
-def _locate(place: Place) -> _Array:
-    footprint, operand, values = place.footprint, place.use.operand, place.use.scene.values
-    assert footprint
-    by_rows = values.get("layout") == 101
-    if operand.storage == "packed":
-        order = max(0, values["n"])
-        uplo = place.use.scene.call.routine.by_name["uplo"]
-        assert uplo.enum
-        cols, rows = (np.tril_indices if (uplo.enum.short.get(values["uplo"]) == "U") != by_rows else np.triu_indices)(
-            order
-        )
-        kept = np.flatnonzero((rows != cols) | (footprint.origin == 0))
-        rows, cols, offsets, shape = rows[kept], cols[kept], kept, (order, order)
-    else:
-        shape = (max(0, footprint.rows), max(0, footprint.cols))
-        cols, rows = np.indices(shape[::-1]).reshape(2, -1)
-        if footprint.below is not None and footprint.above is not None:
-            kept = np.flatnonzero((rows - cols <= footprint.below) & (cols - rows <= footprint.above))
-            rows, cols = rows[kept], cols[kept]
-        offsets = footprint.origin + rows + cols * footprint.pitch
-        if operand.inc and values[operand.inc] < 0:
-            cols = shape[1] - 1 - cols
-    if by_rows and not operand.inc:
-        rows, cols, shape = cols, rows, (shape[1], shape[0])
-    entries = np.arange(max(1, footprint.count))[:, None] * footprint.stride
-    first = (entries + offsets) * footprint.itemsize + (place.pointer.offset or 0)
-    inside = ((first >= 0) & (first + footprint.itemsize <= place.block.length)) | (place.block.size is None)
-    positions = first[..., None] + np.arange(footprint.itemsize) + place.block.margins[0]
-    return _Array(place, str(_dtype(place)), positions, rows, cols, shape, inside)
-
-
-def _as_meant(array: _Array, numbers: NDArray[Any], entry: int) -> NDArray[Any]:
+def _as_meant(array: Array, numbers: NDArray[Any], entry: int) -> NDArray[Any]:
     """Where the pointer has a shape that the call misreads, the matrix as its owner sees it."""
     dense = np.zeros(array.shape, numbers.dtype)
     dense[array.rows, array.cols] = numbers[entry % len(numbers)]

@@ -41,7 +41,7 @@ def _completed(pointer: Pointer, itemsize: int | None) -> Pointer:
     size, offset = pointer.bytes, pointer.offset or 0
     if size is None:
         ahead = sum((length - 1) * stride for length, stride in zip(shape, strides, strict=True) if stride > 0)
-        size = offset + (0 if 0 in shape else ahead + itemsize)
+        size = max(0, offset) + (0 if 0 in shape else ahead + itemsize)
     return pointer._replace(strides=strides, bytes=size)
 
 

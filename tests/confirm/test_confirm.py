@@ -70,6 +70,16 @@ def test_a_legal_call_leaves_none_in_double_precision_either(observe):
     assert (result.agreement, result.observation.evidence) == ("agrees", ())
 
 
+@pytest.mark.parametrize("memory", ["pinned", "managed"])
+def test_memory_that_both_sides_reach(observe, memory):
+    result = observe(A={"memory": memory, "bytes": 32}, C={"memory": memory, "bytes": 24})
+    assert (result.agreement, result.observation.evidence) == ("agrees", ())
+
+
+def test_freed_memory_and_wild_offsets_are_survived(observe):
+    assert observe(A={"memory": "freed"}, alpha={"bytes": 4, "offset": -(10**9)}).agreement == "unknown"
+
+
 def test_an_unscaled_y_shows(observe):
     result = observe("sgemv", {"trans": "N", "m": 2, "n": 0, "lda": 2, "incx": 1, "incy": 1, "beta": 0})
     assert result.observation.evidence == ("y differs from NumPy's result in 2 of 2 elements",)
