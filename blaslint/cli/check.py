@@ -40,6 +40,7 @@ def _architecture(context: click.Context, option: click.Parameter, text: str | N
     "--config", "config_file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Use these settings."
 )
 @click.option("--force-exclude", is_flag=True, help="Pass over named files that are excluded, or are not call specs.")
+@click.option("--exit-zero", is_flag=True, help="Exit with 0 even if there are findings.")
 @click.option("--stdin-filename", metavar="NAME", help="The name, and so the format, of standard input.")
 def command(
     words: tuple[str, ...],
@@ -56,6 +57,7 @@ def command(
     includes: tuple[str, ...],
     config_file: Path | None,
     force_exclude: bool,
+    exit_zero: bool,
     stdin_filename: str | None,
 ) -> None:
     """Lint one call typed in place, or spec files, cuBLAS logs, C, C++ and CUDA source, and folders of them.
@@ -100,4 +102,4 @@ def command(
     sys.stdout.flush()
     if report.calls or not checker.unreadable:
         print(checker.summary(), file=sys.stderr)
-    sys.exit(2 if checker.unreadable else int(report.failed))
+    sys.exit(2 if checker.unreadable else int(report.failed and not exit_zero))

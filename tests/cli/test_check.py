@@ -213,3 +213,8 @@ def test_shell_completion(typed, offered):
         "COMP_CWORD": str(len(typed.split())),
     }
     assert f"plain,{offered}\n" in subprocess.check_output(PROGRAM, env={**os.environ, **asked}, text=True)
+
+
+def test_exit_zero_hides_findings_but_not_unreadable_input(blaslint):
+    assert blaslint("check --exit-zero sscal n=-1 incx=1").exit_code == 0
+    assert blaslint("check --exit-zero sscal n=-1").exit_code == 2
