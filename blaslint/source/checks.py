@@ -12,9 +12,11 @@ from blaslint.engine.verdict import Finding
 from blaslint.source.interpreter.tables import Filling
 from blaslint.source.interpreter.values import PointerSize
 
+_MEASURES = "sizeof(p) measures the pointer p itself, and not what it points to."
 
-def check(call: Call, fillings: Mapping[str, Filling]) -> Iterator[Finding]:
-    yield from _element_size(call)
+
+def check(call: Call, fillings: Mapping[str, Filling], missized: tuple[str, ...]) -> Iterator[Finding]:
+    yield from list(_element_size(call)) or _allocation_sizes(call, missized)
     if fillings and not call.routine.member:
         values = environment(call)
         for operand in call.routine.operands:
@@ -34,10 +36,18 @@ def _element_size(call: Call) -> Iterator[Finding]:
                 "error",
                 "elemSize",
                 f"elemSize = {POINTER_SIZE} is the size of a pointer, but each element has {size} bytes",
-                "sizeof(p) measures the pointer p itself, and not what it points to.",
+                _MEASURES,
                 f"elemSize = sizeof(*p), which is {size}",
                 {"elemSize": size},
             )
+
+
+def _allocation_sizes(call: Call, missized: tuple[str, ...]) -> Iterator[Finding]:
+    for name in dict.fromkeys(missized):
+        array = call.args.get(name)
+        if isinstance(array, Pointer) and array.dtype and (size := DTYPES[array.dtype].size) != POINTER_SIZE:
+            message = f"{name} was allocated with the size of a pointer for elements of {size} bytes"
+            yield Finding("sizeof-pointer", "warning", name, message, _MEASURES, "allocate with sizeof(*p)")
 
 
 def _table(name: str, table: Pointer, filling: Filling, count: int) -> Iterator[Finding]:
@@ -49,8 +59,9 @@ def _table(name: str, table: Pointer, filling: Filling, count: int) -> Iterator[
         yield Finding("table-copy", "error", name, message, reason, "copy sizeof(void*) bytes")
     elif filling.numbers:
         message = f"{name} was filled with a matrix's elements, not with pointers"
-        reason = "The copy reads from the matrix itself, where it should read from a variable that holds its address."
-        yield Finding("table-copy", "error", name, message, reason, "copy from &p, or from a host array of pointers")
+        reason = f"The call takes each {POINTER_SIZE} bytes of {name} for the address of a matrix."
+        fix = "pass a device array of pointers, copied from &p or from a host array of pointers"
+        yield Finding("table-copy", "error", name, message, reason, fix)
     elif filling.copied is not None and table.bytes is not None and filling.copied > table.bytes:
         message = f"{name} was filled by a copy of {filling.copied} bytes, but has {table.bytes}"
         yield Finding("table-copy", "error", name, message, "A copy past the end of an allocation fails.", whole)

@@ -64,8 +64,16 @@ class Results:
 
 
 def _is_ignored(site: Site, finding: Finding) -> bool:
-    spans = [site.call.span, *(caller.span for caller in site.callers)]
+    spans = [_with_wrappers(call).span for call in (site.call, *site.callers)]
     return any({"*", finding.rule} & span.file.ignored(span.start, span.end) for span in spans)
+
+
+def _with_wrappers(call: Spot) -> Spot:
+    """With the status macros around it, which may start and end on other lines."""
+    node = call.node
+    while node.parent and node.parent.type.endswith(("_expression", "argument_list")):
+        node = node.parent
+    return call._replace(node=node)
 
 
 def _marks(site: Site, finding: Finding) -> tuple[Mark, ...]:

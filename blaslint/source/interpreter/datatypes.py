@@ -47,7 +47,9 @@ def pointer_to(inner: Type) -> Type:
 VOID, HANDLE, AUTO = Type("void"), Type("handle"), Type("auto")
 REALS = ("float16", "bfloat16", "float32", "float64", "complex64", "complex128")
 INTEGERS = ("bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64")
-SIZES = {"void": 1} | {name: DTYPES[name].size for name in (*REALS, *INTEGERS)}
+SIZES = {"void": 1, "half2": 4, "float2": 8, "float4": 16, "double2": 16} | {
+    name: DTYPES[name].size for name in (*REALS, *INTEGERS)
+}
 _SPELLINGS = {
     "void": "void",
     "auto": "auto",
@@ -55,8 +57,9 @@ _SPELLINGS = {
     "bfloat16": "nv_bfloat16 __nv_bfloat16",
     "float32": "float",
     "float64": "double",
-    "complex64": "cuComplex cuFloatComplex cufftComplex",
-    "complex128": "cuDoubleComplex cufftDoubleComplex",
+    # `float$` is how the parser writes C's `float complex`.
+    "complex64": "cuComplex cuFloatComplex cufftComplex float$",
+    "complex128": "cuDoubleComplex cufftDoubleComplex double$",
     "bool": "bool",
     "int8": "char int8_t",
     "uint8": "uint8_t",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
+from blaslint.source import routines
 from blaslint.source.algebra.operators import truth
 from blaslint.source.algebra.polynomial import MAX_NAME, TESTS, Poly, lone, unknown
 from blaslint.source.interpreter import objects, typenames
@@ -11,7 +12,7 @@ from blaslint.source.interpreter.datatypes import AUTO, INTEGERS, REALS, VOID, T
 from blaslint.source.interpreter.machine import STATEMENTS, Argument, Machine, handles
 from blaslint.source.interpreter.values import Address, Block, Origin, Place, Record, Value, Void, nowhere
 from blaslint.source.reading.definitions import CLASSES, index, is_constant, unwrap
-from blaslint.source.reading.syntax import field, text
+from blaslint.source.reading.syntax import field, is_unreadable, text
 
 
 def type_in(machine: Machine, declaration: Node, declarator: Node | None) -> tuple[Type, bool]:
@@ -41,8 +42,8 @@ def declare(machine: Machine, node: Node) -> Place:
     for declarator in node.children_by_field_name("declarator"):
         name, function = unwrap(declarator)
         value = (declarator if declarator.type == "init_declarator" else node).child_by_field_name("value")
-        if name.type != "identifier" or node.has_error:
-            forget_names(machine, name if not node.has_error else declarator)
+        if name.type != "identifier" or is_unreadable(node):
+            forget_names(machine, declarator if is_unreadable(node) else name)
             if value:
                 machine.expose(machine.evaluate(value))
             continue
@@ -81,7 +82,17 @@ def _declare_by_call(machine: Machine, base: Type, declarator: Node, function: N
 
 
 def forget_names(machine: Machine, node: Node) -> None:
-    """For code that could not be read: each name in it may have been changed, tested, or declared anew."""
+    """For code that could not be read: each name in it may have been changed, tested, or declared anew.
+
+    A BLAS call in it that is whole is still made.
+    """
+    if node.child_count and routines.mentioned_in(text(node)):
+        if node.type == "call_expression" and not node.has_error and routines.is_routine(text(node.children[0])):
+            machine.evaluate(node)
+        else:
+            for child in node.named_children:
+                forget_names(machine, child)
+        return
     for place in machine.mentioned(node):
         machine.guard(machine.load(place))
         machine.state.blur(place, surely=True)

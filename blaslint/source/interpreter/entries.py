@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from tree_sitter import Node
@@ -102,9 +103,21 @@ class Entries:
             machine.frame.unit, call = again
             with contextlib.suppress(Exhausted, RecursionError):
                 machine.evaluate(call)
-        for site in machine.sites:
+        is_dead = self._is_dead(start)
+        for index, site in enumerate(machine.sites):
             machine.guard(*site.case.numbers)
+            if is_dead and site.call.unit.macros(site.call.node):
+                # The macros' values are those that rule the call out, as in `if (N == 1)`.
+                machine.sites[index] = replace(site, case=replace(site.case, args=dict.fromkeys(site.case.args)))
         return machine
+
+    def _is_dead(self, position: int) -> bool:
+        """Whether only a condition can have kept the runs from it."""
+        return self.budget.steps > 0 and any(
+            item.node.start_byte <= position < item.node.end_byte
+            and not (item.node.has_error or item.words & {"goto", "catch"})
+            for item in self.functions
+        )
 
 
 def _enter(function: Definition, machine: Machine) -> None:

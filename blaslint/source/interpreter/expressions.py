@@ -225,6 +225,7 @@ def _sizeof(machine: Machine, node: Node) -> Value:
         machine.state = before
         del machine.sites[sites:]
     kind = kind or Type(text(operand)[:80])
+    (machine.pointer_sizes.add if kind.name == "*" else machine.pointer_sizes.discard)(node)
     return PointerSize(POINTER_SIZE) if kind.name == "*" else kind.size
 
 
@@ -266,6 +267,8 @@ def _element(machine: Machine, base: Argument, index: Number) -> Place:
     if address is None:
         machine.state.blur(base.place)
         return nowhere(base.place.type and base.place.type.inner)
+    if (row := address.pointee) and row.name == "[]" and row.element.name in REALS and not address.single:
+        return nowhere(row, moved(address, index)._replace(pointee=row.inner))
     place = machine.target(address, index)
     if not isinstance(index, int):
         content = machine.state.read(Place(place.block, place.path[:-1]))

@@ -15,6 +15,7 @@ from blaslint.source.interpreter import functions, objects, tables
 from blaslint.source.interpreter.datatypes import HANDLE, VOID
 from blaslint.source.interpreter.machine import Argument, Machine
 from blaslint.source.interpreter.values import Address, Block, Closure, Place, Record, Value, Void
+from blaslint.source.reading.syntax import field
 
 Model = Callable[[Machine, list[Argument], Node], Value]
 SUCCESS = 0
@@ -34,6 +35,8 @@ def is_known(name: str) -> bool:
 def pass_pointers(machine: Machine, args: list[Argument]) -> None:
     for arg in args:
         value = arg.value
+        if isinstance(value, Address) and value.pointee == HANDLE:
+            continue
         if isinstance(value, Closure):
             functions.pass_blindly(machine, [arg], by_reference=False)
         elif (
@@ -44,17 +47,17 @@ def pass_pointers(machine: Machine, args: list[Argument]) -> None:
             machine.state.write(place, unknown("?"))
         elif isinstance(value, Record):
             machine.state.blur(arg.place)
-        elif not (isinstance(value, Address) and value.pointee == HANDLE):
+        else:
             machine.state.release(value)
 
 
 def call(machine: Machine, name: str, given: Node, node: Node) -> Value:
     model, items = MODELS[name], given.named_children
-    args = [machine.argument(item) for item in items[:1]]
-    if model is _copy and args and isinstance(target := args[0].value, Address) and tables.is_data(target):
-        machine.state.release(target)  # the commonest call of all, and its other arguments tell us nothing
+    args = [machine.argument(item) for item in items[:2]]
+    if model is _copy and len(args) == 2 and isinstance(args[0].value, Address) and tables.is_data(args[0].value):
+        tables.copy(machine, args[0].value, args[1].value, None, node)  # the commonest call of all needs no size
         return SUCCESS
-    return model(machine, args + [machine.argument(item) for item in items[1:]], node)
+    return model(machine, args + [machine.argument(item) for item in items[2:]], node)
 
 
 def pin(machine: Machine, value: Value) -> None:
@@ -65,12 +68,25 @@ def pin(machine: Machine, value: Value) -> None:
 def _product(args: list[Argument], positions: tuple[int, ...]) -> Number | None:
     factors = [arg.value for position, arg in enumerate(args) if position in positions]
     sizes = [size for size in factors if isinstance(size, Poly) or (isinstance(size, int) and size >= 0)]
-    return prod(sizes) if positions and len(sizes) == len(positions) else None
+    return prod(sizes) if len(sizes) == len(positions) else None
 
 
 def _allocate(memory: Memory, size: tuple[int, ...], machine: Machine, args: list[Argument], node: Node) -> Address:
     block = Block(Void.BLANK, machine.origin("allocated here", node), machine.stack and memory)
+    block.counts_pointers = any(_counts_pointers(machine, arg) for at, arg in enumerate(args) if at in size)
     return Address(block, pointee=VOID, bytes=_product(args, size))
+
+
+def _counts_pointers(machine: Machine, size: Argument) -> bool:
+    """Whether `sizeof` a pointer is a factor of it, or of the expression that set its variable."""
+    factors, origin = [size.node] if machine.pointer_sizes else [], size.place.block.origin
+    while factors and origin and not size.place.path:
+        factors.append(origin.spot.node)
+        origin = origin.earlier
+    for node in factors:
+        if node.type in ("parenthesized_expression", "cast_expression") or field(node, "operator").type == "*":
+            factors += node.named_children
+    return any(node in machine.pointer_sizes for node in factors)
 
 
 def _store(machine: Machine, out: Argument, address: Address) -> None:
@@ -83,6 +99,16 @@ def _allocate_into(
     pass_pointers(machine, [arg for position, arg in enumerate(args) if position != out])
     for arg in args[out : out + 1]:
         _store(machine, arg, _allocate(memory, size, machine, args, node))
+    return SUCCESS
+
+
+def _allocate_rows(machine: Machine, args: list[Argument], node: Node) -> Value:
+    """The pitch is in bytes, and at least the width."""
+    if len(args) >= 4:
+        pitch = unknown("pitch")
+        machine.state.write(machine.target(machine.pointer(args[1].value)), pitch)
+        machine.state.assume(at_least(pitch, _product(args, (2,)) or 1))
+        _store(machine, args[0], _allocate("device", (0, 1), machine, [args[1]._replace(value=pitch), args[3]], node))
     return SUCCESS
 
 
@@ -180,7 +206,7 @@ def _stop(machine: Machine, _: list[Argument], __: Node) -> Value:
 _MODELS: dict[str, Model] = {
     "cudaMalloc cudaMallocAsync cudaMallocFromPoolAsync cuMemAlloc cuMemAlloc_v2 cuMemAllocAsync":
         partial(_allocate_into, "device", 0, (1,)),
-    "cudaMallocPitch cuMemAllocPitch": partial(_allocate_into, "device", 0, ()),
+    "cudaMallocPitch cuMemAllocPitch": _allocate_rows,
     "cublasAlloc": partial(_allocate_into, "device", 2, (0, 1)),
     "cudaMallocManaged cuMemAllocManaged": partial(_allocate_into, "managed", 0, (1,)),
     "cudaMallocHost cudaHostAlloc cuMemAllocHost cuMemHostAlloc": partial(_allocate_into, "pinned", 0, (1,)),

@@ -125,6 +125,8 @@ class Machine:
         """The pointer modes that have been set."""
         self.pinned: set[Spot] = set()
         """The host allocations that have been registered with the driver."""
+        self.pointer_sizes: set[Node] = set()
+        """Each `sizeof` that last measured a pointer."""
 
     def evaluate(self, node: Node) -> Value:
         kind = node.type
@@ -168,6 +170,8 @@ class Machine:
         """The value that an expression for `place` has: an array gives its address."""
         kind = place.type
         if kind and kind.inner and kind.name == "[]":
+            if isinstance(place.block.initial, Address) and not place.path:
+                return place.block.initial  # a row of a matrix
             whole = kind.length is not None and place.block.memory and not place.path
             return Address(place.block, place.path, 0, kind.inner, kind.size if whole else None, kind.dtype)
         value = self.state.read(place)

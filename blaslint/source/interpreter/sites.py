@@ -34,11 +34,13 @@ class Case:
     mode: Number | None
     fillings: Mapping[str, Filling]
     facts: tuple[Number, ...]
+    missized: tuple[str, ...] = ()
+    """The arrays whose allocations counted in `sizeof` a pointer."""
 
     def map(self, change: Callable[[Poly], Any]) -> Case:
         args = {name: _mapped(value, change) for name, value in self.args.items()}
         fillings = {name: _mapped(value, change) for name, value in self.fillings.items()}
-        return Case(self.routine, args, _mapped(self.mode, change), fillings, self.facts)
+        return Case(self.routine, args, _mapped(self.mode, change), fillings, self.facts, self.missized)
 
     @cached_property
     def numbers(self) -> list[Poly]:
@@ -89,15 +91,11 @@ def visit(machine: Machine, routine: Routine, node: Node) -> Value:
 def _apply_effects(machine: Machine, routine: Routine, given: dict[str, Argument], node: Node) -> None:
     sources = [given[operand.name].value for operand in routine.operands if operand.access == "reads"]
     count, size = (arg.value if (arg := given.get(name)) else None for name in ("n", "elemSize"))
+    total = count * size if isinstance(count, int | Poly) and isinstance(size, int | Poly) else None
     for operand in routine.operands:
         target = given[operand.name].value
-        if (
-            operand.opaque
-            and operand.access != "reads"
-            and isinstance(count, int | Poly)
-            and isinstance(size, int | Poly)
-        ):
-            tables.copy(machine, target, sources[0], count * size, node)
+        if "elemSize" in given and operand.access != "reads":
+            tables.copy(machine, target, sources[0], total, node)
         elif operand.access != "reads" and not operand.table:
             machine.state.release(target)
 
@@ -107,6 +105,7 @@ class _Reader:
         self.machine, self.routine, self.given = machine, routine, given
         self.origins = {name: [arg.place.block.origin if not arg.place.path else None] for name, arg in given.items()}
         self.fillings: dict[str, Filling] = {}
+        self.missized: list[str] = []
 
     def site(self, node: Node) -> Site:
         machine, routine = self.machine, self.routine
@@ -118,7 +117,7 @@ class _Reader:
         callers = tuple(spot for _, spot in machine.frame.callers if spot)
         facts = machine.state.facts
         return Site(
-            Case(routine, args, mode, self.fillings, facts),
+            Case(routine, args, mode, self.fillings, facts, tuple(self.missized)),
             machine.spot(plain_name(field(node, "function"))),
             machine.spot(node),
             {name: arg.node for name, arg in self.given.items()},
@@ -188,6 +187,13 @@ class _Reader:
         if state.content(block) is Void.FREED:
             self.origins[param.name].append(block.freed)
             return Pointer("freed")
+        if (
+            block.counts_pointers
+            and address.dtype
+            and not address.path
+            and not isinstance(state.content(block), Record)
+        ):
+            self.missized.append(param.name)
         is_pinned = block.origin is not None and block.origin.spot in self.machine.pinned
         is_mapped = is_pinned or self.machine.program.dialect.maps_host_memory
         memory = None if is_mapped and block.memory == "host" else block.memory

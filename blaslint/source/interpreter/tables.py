@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from tree_sitter import Node
 
 from blaslint.catalog.dtypes import POINTER_SIZE
-from blaslint.source.algebra.polynomial import Number, Poly, lone, unknown
+from blaslint.source.algebra.polynomial import Number, Poly, lone
 from blaslint.source.interpreter.datatypes import REALS, VOID, pointer_to
 from blaslint.source.interpreter.machine import Machine
 from blaslint.source.interpreter.values import Address, Key, Place, Record, Value, Void, as_record, part
 
 MAX_ENTRIES = 64
-_COPIED, _MISFIT, _NUMBERS = "bytes copied", "bytes of one pointer", "holds numbers"
+_COPIED, _MISFIT = "bytes copied", "bytes of one pointer"
 """Notes that a copy leaves among a table's parts."""
 
 
@@ -42,24 +42,32 @@ def copy(machine: Machine, target: Value, source: Value, size: Number | None, no
         return
     whole = Place(target.block, target.path)
     old = state.read(whole)
-    if not isinstance(source, Address) or is_data(target):
+    if not isinstance(source, Address) or target.single:
         state.release(target)
         return
     content = state.read(Place(source.block, source.path))
     first = old is Void.BLANK and target.offset == 0
-    if source.single and isinstance(content, Address) and isinstance(size, int) and not source.path:
+    if first and source.dtype and not source.single and not as_record(content).parts and _is_matrix(source, target):
+        state.write(whole, Void.NUMBERS)
+    elif is_data(target):
+        state.release(target)
+    elif source.single and isinstance(content, Address) and isinstance(size, int) and not source.path:
         state.write(machine.target(target._replace(pointee=pointer_to(VOID))), content)
         notes: dict[Key, Value] = {_MISFIT: size} if size != POINTER_SIZE else {}
         state.write(whole, _noted(state.read(whole), notes))
     elif not first or source.single or source.offset != 0:
         state.release(target)
         return
-    elif source.dtype and not as_record(content).parts and target.pointee and target.pointee.inner:
-        state.write(whole, _noted(unknown("?"), {_NUMBERS: 1}))
     else:
         entries = {key: value for key, value in as_record(content).parts.items() if not isinstance(key, str)}
         state.write(whole, Record(entries | {_COPIED: size}, as_record(content).rest))
-    target.block.origin = machine.origin("filled here", node, target.block.origin)
+    if not is_data(target):
+        target.block.origin = machine.origin("filled here", node, target.block.origin)
+
+
+def _is_matrix(source: Address, target: Address) -> bool:
+    """A buffer of floats that nothing is known of may be a workspace that holds pointers."""
+    return bool(target.pointee and target.pointee.inner) or (is_data(target) and source.dtype == target.dtype)
 
 
 def _noted(content: Value, notes: dict[Key, Value]) -> Record:
@@ -72,7 +80,7 @@ def filling(content: Value) -> Filling:
     copied, misfit = (
         value if isinstance(value := record.parts.get(key), int | Poly) else None for key in (_COPIED, _MISFIT)
     )
-    return Filling(_set_entries(record), copied, misfit, record.parts.get(_NUMBERS) == 1)
+    return Filling(_set_entries(record), copied, misfit, content is Void.NUMBERS)
 
 
 def _set_entries(record: Record) -> Number | None:
@@ -82,7 +90,9 @@ def _set_entries(record: Record) -> Number | None:
     if all(isinstance(key, int) for key in keys):
         return next(index for index in range(len(keys) + 1) if index not in record.parts)
     counter = lone(keys[0])
-    return counter.span[1] + 1 if len(keys) == 1 and counter and counter.span and counter.span[0] == 0 else None
+    if len(keys) > 1 or not counter or not counter.span or not isinstance(counter.span[0], int):
+        return None
+    return 0 if counter.span[0] > 0 else counter.span[1] + 1
 
 
 def entries(content: Value, count: Number) -> list[Value] | Address | None:

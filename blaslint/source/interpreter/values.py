@@ -25,6 +25,7 @@ MAX_LISTED = 8
 class Void(Enum):
     BLANK = "never written"
     FREED = "freed"
+    NUMBERS = "copied from a matrix"
 
 
 class PointerSize(int):
@@ -40,7 +41,7 @@ class Origin(NamedTuple):
 class Block:
     """A variable or an allocation. The store has its content once that differs from `initial`."""
 
-    __slots__ = ("born", "constant", "freed", "initial", "memory", "origin", "serial", "untracked")
+    __slots__ = ("born", "constant", "counts_pointers", "freed", "initial", "memory", "origin", "serial", "untracked")
 
     def __init__(
         self, initial: Value, origin: Origin | None = None, memory: Memory | None = None, constant: bool = False
@@ -49,6 +50,8 @@ class Block:
         self.memory: Memory | None = memory
         self.serial = self.born = next(clock)
         self.freed: Origin | None = None
+        self.counts_pointers = False
+        """Its size is a multiple of `sizeof` a pointer."""
         self.untracked = False
         """Its content can change unseen: a reference member names it, or a destructor sets this handle's mode."""
 

@@ -11,7 +11,7 @@ from typing import Literal
 from tree_sitter import Node
 
 from blaslint.source.reading.files import words_in
-from blaslint.source.reading.syntax import Unit, bare_name, field, has_word, last, plain_name, text
+from blaslint.source.reading.syntax import Unit, bare_name, field, has_word, is_unreadable, last, plain_name, text
 
 CLASSES = ("struct_specifier", "class_specifier", "union_specifier")
 _CONTAINERS = ("namespace_definition", "linkage_specification", "declaration_list", "friend_declaration", "ERROR")
@@ -150,7 +150,7 @@ def _defined(unit: Unit, node: Node, template: Sequence[Node], owner: str | None
                 title = "operator" if name.type == "operator_cast" else "".join(bare_name(name).split())
                 body = node.child_by_field_name("body")
                 yield Definition("function", title, unit, node, declarator, template, scope, body)
-            elif not node.has_error:
+            elif not is_unreadable(node):
                 yield Definition(
                     "variable", bare_name(name), unit, node, declarator, template, scope, _value(declarator)
                 )

@@ -21,13 +21,21 @@ SOME_POINTER = "$"
 """Stands for the element type in `new T*[n]`, which the grammar cannot read."""
 _NEW_POINTERS = re.compile(r"new\s[\w:<>\s]{1,80}+\*[\s*]*+(?=\[)")
 _EXPORTED_CLASS = re.compile(r"(class|struct)\s++[A-Z_\d]++\s++(?=(?!final)\w++\s*+(?:final\s*+)?[:{])")
+_C_COMPLEX = re.compile(r"(?:(float|double)\s+(?:_Complex|complex)|_Complex\s+(float|double))\b")
 
 
 def parse(code: str) -> Node:
     """Each character becomes one byte, so a node's offsets index `code`."""
     code = _NEW_POINTERS.sub(lambda match: f"new {SOME_POINTER}".ljust(len(match[0])), code)
     code = _EXPORTED_CLASS.sub(lambda match: match[1].ljust(len(match[0])), code)
+    if "omplex" in code:
+        code = _C_COMPLEX.sub(lambda match: f"{match[1] or match[2]}$".ljust(len(match[0])), code)
     return _PARSER.parse(code.encode("ascii", "replace")).root_node
+
+
+def is_unreadable(node: Node) -> bool:
+    """A statement that lacks only its semicolon can be read."""
+    return node.has_error and any(child.has_error and child.type != ";" for child in node.children)
 
 
 def text(node: Node) -> str:
