@@ -77,18 +77,22 @@ def _host() -> Iterator[Row]:
     )
     pointer, scalar = ctypes.c_void_p, ctypes.c_float
     getattr(library, name).argtypes = [*[integer] * 6, scalar, *[pointer, integer] * 2, scalar, pointer, integer]
-    for size, form in ((8, "addresses"), (8, "arrays"), (128, "arrays")):
-        arrays = [np.ones((size, size), "f") for _ in range(3)]
-        a, b, c = (array.ctypes.data if form == "addresses" else array.ctypes for array in arrays)
-        calls = [(101, 111, 111, size, size, size, 1.0, a, size, b, size, 0.0, c, size)] * FEW
-        title = f"`checked` OpenBLAS sgemm, n = {size}, on {form}"
-        yield _row(
-            title,
-            _loop(blaslint.checked(library), name, calls),
-            "the bare call",
-            _loop(library, name, calls),
-            calls=FEW,
-        )
+
+    def sgemm(size: int, as_address: bool = False) -> tuple[Any, ...]:
+        arrays.extend(np.ones((size, size), "f") for _ in range(3))
+        a, b, c = (array.ctypes.data if as_address else array.ctypes for array in arrays[-3:])
+        return 101, 111, 111, size, size, size, 1.0, a, size, b, size, 0.0, c, size
+
+    arrays: list[Any] = []
+    cases = {
+        "n = 8, on addresses": [sgemm(8, as_address=True)] * FEW,
+        "n = 8, on arrays": [sgemm(8)] * FEW,
+        "n = 8, on other arrays in each call": [sgemm(8) for _ in range(CALLS)],
+        "n = 128, on arrays": [sgemm(128)] * FEW,
+    }
+    for title, calls in cases.items():
+        job, bare = (_loop(each, name, calls) for each in (blaslint.checked(library), library))
+        yield _row(f"`checked` OpenBLAS sgemm, {title}", job, "the bare call", bare, calls=len(calls))
 
 
 def _gpu(cupy: Any) -> Iterator[Row]:

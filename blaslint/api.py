@@ -8,12 +8,10 @@ from blaslint.engine import judge
 from blaslint.engine.call import Call
 from blaslint.engine.plan import plan
 from blaslint.engine.verdict import Verdict
+from blaslint.live import LOWEST_ADDRESS
 from blaslint.readers import spec
 from blaslint.readers.entry import read_entry
 from blaslint.readers.values import SpecError
-
-_LARGEST_PLAIN_SCALAR = 65535
-"""An integer above it may be an address."""
 
 
 def check(
@@ -56,6 +54,6 @@ def _as_spec(routine: str, args: dict[str, Any], settings: dict[str, Any]) -> Ca
     except (SpecError, catalog.UnknownRoutine):
         return None
     for name in plan(call.routine).scalars:
-        if type(scalar := args.get(name)) is int and scalar > _LARGEST_PLAIN_SCALAR:
+        if type(scalar := args.get(name)) is int and scalar >= LOWEST_ADDRESS:
             return None
     return call

@@ -37,6 +37,9 @@ DTYPES = {
     "uint64": Dtype(8, "R_64U"),
 }
 
+STRUCT_FORMATS = {"float16": "e", "float32": "f", "float64": "d", "int32": "i", "complex64": "ff", "complex128": "dd"}
+"""Of the types in which a scalar's value can be read."""
+
 SYNONYMS = {
     "half": "float16",
     "single": "float32",

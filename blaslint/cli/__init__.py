@@ -49,7 +49,8 @@ class _Commands(click.Group):
 
 def _flush() -> None:
     try:
-        sys.stdout.flush()
+        if sys.stdout:
+            sys.stdout.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python would fail again, at exit.
         raise

@@ -1,5 +1,6 @@
 """`blaslint run`."""
 
+import io
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -59,7 +60,7 @@ def command(
     from blaslint.live.run.findings import Findings
 
     project = config.find(Path()).overridden(select, ignore, notes)
-    with open_output(output, words) if output else nullcontext(sys.stderr) as stream:
+    with open_output(output, words) if output else nullcontext(sys.stderr or io.StringIO()) as stream:
         report = open_report(format, stream, verbose)
         findings = Findings(report)
         try:

@@ -1,7 +1,7 @@
 """Arguments as Python code passes them, turned into the values of a Call."""
 
 import ctypes
-from collections.abc import Mapping, Sequence
+from collections.abc import KeysView, Mapping, Sequence
 from functools import cache
 from numbers import Integral, Number
 from typing import Any
@@ -9,12 +9,11 @@ from typing import Any
 from blaslint.catalog.dtypes import INTEGER_RANGES
 from blaslint.catalog.model import Param, Routine
 from blaslint.engine.call import Pointer
-from blaslint.live import driver, host, objects
+from blaslint.live import LOWEST_ADDRESS, driver, host, objects
 from blaslint.live.handles import Library
 from blaslint.readers import values
 from blaslint.readers.values import SpecError
 
-_LOWEST_ADDRESS = 1 << 16
 _STORED = {"char": ctypes.c_uint8, "int32": ctypes.c_int32, "int64": ctypes.c_int64}
 _NUMBERS = ctypes._SimpleCData
 
@@ -27,11 +26,10 @@ def signature(routine: Routine) -> tuple[Param, ...]:
 
 def by_name(routine: Routine, args: Sequence[Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
     """Under their names in the header. A keyword that is no parameter stays as it is."""
-    params = signature(routine)
-    if len(args) > len(params) or (args and not keywords and len(args) < len(params)):
-        names = ", ".join(param.name for param in params)
-        raise SpecError(f"{routine.name} takes {len(params)} arguments ({names}), not {len(args)}")
-    given = dict(zip(_names(routine), args, strict=False))
+    wanted = names(routine)
+    if len(args) > len(wanted) or (args and not keywords and len(args) < len(wanted)):
+        raise SpecError(f"{routine.name} takes {len(wanted)} arguments ({', '.join(wanted)}), not {len(args)}")
+    given = dict(zip(wanted, args, strict=False))
     for key, value in keywords.items():
         name = _spellings(routine).get(key.lower().replace("_", ""), key)
         if name in given:
@@ -41,8 +39,8 @@ def by_name(routine: Routine, args: Sequence[Any], keywords: Mapping[str, Any]) 
 
 
 @cache
-def _names(routine: Routine) -> list[str]:
-    return [param.name for param in signature(routine)]
+def names(routine: Routine) -> KeysView[str]:
+    return dict.fromkeys(param.name for param in signature(routine)).keys()
 
 
 @cache
@@ -61,18 +59,22 @@ def read(routine: Routine, given: Mapping[str, Any], library: Library, is_real: 
     whatever has the form of a spec is left for the spec's reader.
     """
     args: dict[str, Any] = {}
-    params = routine.by_name
+    params, direct = routine.by_name, _direct(routine)
     for name in sorted(given, key=lambda name: name != "group_count") if routine.member else given:
-        value, param = given[name], params.get(name)
+        value = given[name]
+        if name in direct and type(value) is direct[name]:
+            args[name] = value
+            continue
+        param = params.get(name)
         try:
             if param is None or (not is_real and isinstance(value, str | Mapping | Pointer)):
                 args[name] = value
+            elif param.kind == "pointer" and not param.per_group:
+                args[name] = _pointer(value, routine)
             elif param.kind == "descriptor":
                 args |= _descriptor(routine, param, objects.address(value), library)
             elif param.per_group and param.kind != "scalar":
                 args[name] = _per_group(value, param, args.get("group_count", 0), is_real)
-            elif param.kind == "pointer":
-                args[name] = _pointer(value)
             elif param.kind == "scalar":
                 args[name] = _scalar(value, param, is_real)
             elif param.kind not in ("handle", "stream"):
@@ -84,7 +86,16 @@ def read(routine: Routine, given: Mapping[str, Any], library: Library, is_real: 
     return args
 
 
+@cache
+def _direct(routine: Routine) -> dict[str, type]:
+    """By parameter, the Python type whose values need no reading."""
+    integers = {param.name: int for param in routine.values if not (param.indirect or param.per_group)}
+    return integers | {param.name: float for param in routine.params if param.kind == "scalar" and not param.per_group}
+
+
 def _integer(value: Any, param: Param, is_real: bool) -> int:
+    if type(value) is objects.REFERENCE and param.indirect and type(variable := value._obj) is _STORED[param.ctype]:
+        return int(variable.value)
     if type(value) is int and not (param.indirect and is_real):
         return value
     if isinstance(value, _NUMBERS) and not isinstance(value, ctypes.c_void_p):
@@ -105,7 +116,7 @@ def _per_group(value: Any, param: Param, count: int, is_real: bool) -> Any:
             if len(items) < count:
                 raise SpecError(f"has {len(items)} items, but group_count is {count}")
             return [values.flag(item, param.enum) if param.enum else values.integer(item) for item in items]
-    if isinstance(value, Integral) and not is_real and int(value) < _LOWEST_ADDRESS:
+    if isinstance(value, Integral) and not is_real and int(value) < LOWEST_ADDRESS:
         return value
     return _stored(value, param, count) if count > 0 else []
 
@@ -119,8 +130,8 @@ def _stored(value: Any, param: Param, count: int) -> list[int]:
     return list(items.from_address(place))
 
 
-def _pointer(value: Any) -> Pointer | None:
-    if isinstance(value, list | tuple):
+def _pointer(value: Any, routine: Routine) -> Pointer | None:
+    if routine.target == "cublas" and isinstance(value, list | tuple):
         return Pointer(offset=None, entries=[objects.describe(entry) for entry in value])
     return objects.describe(value)
 
@@ -131,7 +142,7 @@ def _scalar(value: Any, param: Param, is_real: bool) -> Any:
             return Pointer(offset=None)
         if isinstance(value, _NUMBERS):
             return Pointer(offset=None, dtype=objects.ctypes_dtype(value), value=value.value)
-        return values.scalar(value)
+        return values.scalar(value.item() if getattr(value, "shape", None) == () else value)
     if isinstance(value, list | tuple):
         return [values.scalar(item) for item in value] if param.per_group else values.scalar(value)
     if isinstance(value, Number) and not (isinstance(value, Integral) and (is_real or _could_be_address(int(value)))):
@@ -140,7 +151,7 @@ def _scalar(value: Any, param: Param, is_real: bool) -> Any:
 
 
 def _could_be_address(number: int) -> bool:
-    if not _LOWEST_ADDRESS <= number < INTEGER_RANGES["int64"].stop:
+    if not LOWEST_ADDRESS <= number < INTEGER_RANGES["int64"].stop:
         return False
     return host.is_readable(number) or driver.block_at(number) not in (None, driver.UNREGISTERED)
 

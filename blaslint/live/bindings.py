@@ -61,7 +61,7 @@ def call_inspected(
     problem = None
     try:
         given = arguments.by_name(routine, args, keywords)
-        if given.keys() != {param.name for param in arguments.signature(routine)}:
+        if (keywords or not args) and given.keys() != arguments.names(routine):
             raise SpecError("its arguments are not those of the C function")
         item = inspect(routine, given, library)
     except SpecError as error:

@@ -8,8 +8,9 @@ from typing import Any
 from blaslint.catalog.model import Routine
 from blaslint.engine.call import Call
 from blaslint.engine.verdict import Finding
-from blaslint.live import arguments, bindings, objects, rules, screen, symbols
+from blaslint.live import arguments, bindings, objects, screen, symbols
 from blaslint.live.handles import Library
+from blaslint.live.passing import Passing, as_received
 from blaslint.live.policy import Mode, Policy, settle, state
 from blaslint.report.item import Item
 
@@ -29,6 +30,8 @@ def checked(
 
     The options are those of `guard`. With no `mode`, it is that of the guard in force, or else `raise`.
     """
+    if isinstance(library, ctypes._CFuncPtr):  # type: ignore[attr-defined]
+        raise TypeError("checked takes a whole library, not one function of it")
     if isinstance(library, str | bytes) or hasattr(library, "__fspath__"):
         library = ctypes.CDLL(library)
     return Checked(library._source if isinstance(library, Checked) else library, Policy(mode, ignore, ignore_modules))
@@ -85,7 +88,10 @@ class _Foreign:
         self._as_parameter_, self._library = function, library
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._as_parameter_, name)
+        return getattr(object.__getattribute__(self, "_as_parameter_"), name)
+
+    def __delattr__(self, name: str) -> None:
+        delattr(self._as_parameter_, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name.startswith("_") and hasattr(type(self), name):
@@ -93,23 +99,14 @@ class _Foreign:
         else:
             setattr(self._as_parameter_, name, value)
 
-    def _as_received(self, args: Sequence[Any]) -> list[Any]:
-        """With what the argtypes do to them: taking a variable's address, or a conversion of the user's own."""
-        received = list(args)
-        for index, (kind, value) in enumerate(zip(self._as_parameter_.argtypes or (), args, strict=False)):
-            if not isinstance(kind, type) or "from_param" in vars(kind) or not issubclass(kind, objects.DATA):
-                received[index] = value if kind in objects.ADDRESSES else kind.from_param(value)
-            elif issubclass(kind, ctypes._Pointer) and isinstance(value, kind._type_):
-                received[index] = ctypes.byref(value)
-        return received
-
 
 class _Create(_Foreign):
     __slots__ = ()
 
     def __call__(self, *args: Any) -> Any:
         status = self._as_parameter_(*args)
-        if place := objects.address(self._as_received(args)[0]):
+        argtypes = self._as_parameter_.argtypes
+        if place := objects.address(as_received(argtypes[0], args[0]) if argtypes else args[0]):
             self._library.created(ctypes.c_size_t.from_address(place).value)
         return status
 
@@ -126,28 +123,30 @@ _LIFE_EVENTS = {"cublasCreate_v2": _Create, "cublasDestroy_v2": _Destroy}
 
 
 class _Routine(_Foreign):
-    __slots__ = ("_is_sound", "_policy", "_routine", "_scalars")
+    __slots__ = ("_is_sound", "_passing", "_policy", "_routine", "_scalars")
 
     def __init__(self, function: Any, library: Library, routine: Routine, policy: Policy) -> None:
         super().__init__(function, library)
         self._routine, self._policy, self._is_sound = routine, policy, screen.build(routine, library)
+        self._passing = Passing(routine, function.argtypes)
         scalars = {each.name: _SCALARS.get(each.dtype) for each in routine.operands if each.storage == "scalar"}
         self._scalars = [scalars.get(param.name) for param in arguments.signature(routine)]
 
     def __call__(self, *args: Any) -> Any:
-        function, routine = self._as_parameter_, self._routine
+        function, routine, passing = self._as_parameter_, self._routine, self._passing
         state.count += 1
-        has_argtypes = bool(function.argtypes)
-        if (not has_argtypes or routine.api == "legacy") and (verdict := rules.misfit(routine, args, has_argtypes)):
+        if function.argtypes is not passing.argtypes:
+            passing = self._passing = Passing(routine, function.argtypes)
+        if passing.can_misfit and (verdict := passing.misfit(args)):
             settle(Item(Call(routine, {}), verdict), self._policy)
             return function(*args)
-        if not state.recording and self._is_sound(args if screen.are_numbers(args) else self._as_numbers(args)):
+        numbers = () if state.recording else args if screen.are_numbers(args) else self._as_numbers(args)
+        if numbers and self._is_sound(numbers):
             return function(*args)
         try:
-            # Fortran's callers may add the lengths of their strings.
-            received = self._as_received(args)[: len(self._scalars)]
-        except TypeError:
-            return function(*args)  # ctypes refuses it too, in its own words
+            received = passing.received(args)
+        except Exception:  # From an argtype of the user's. ctypes meets it too, and puts it in its own words.
+            return function(*args)
         return bindings.call_inspected(partial(function, *args), routine, received, {}, self._library, self._policy)
 
     def _as_numbers(self, args: Sequence[Any]) -> list[Any]:

@@ -3,25 +3,25 @@
 import ctypes
 import struct
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from blaslint import engine
-from blaslint.catalog.dtypes import DTYPES, POINTER_SIZE
+from blaslint.catalog.dtypes import DTYPES, POINTER_SIZE, STRUCT_FORMATS
 from blaslint.catalog.model import Routine
 from blaslint.engine.call import Call, Machine, Pointer, PointerMode
 from blaslint.engine.descriptors import assemble
 from blaslint.engine.plan import plan
 from blaslint.engine.scene import environment
-from blaslint.live import arguments, driver, handles, host, memory, objects, rules
+from blaslint.engine.verdict import Verdict
+from blaslint.live import MAX_ENTRIES, arguments, driver, handles, host, memory, objects, rules
 from blaslint.live.handles import Library
 from blaslint.readers import spec
 from blaslint.report.item import Item
 
-MOST_ENTRIES = 1 << 16
-"""Of one array of pointers, no more are read."""
 PROCESS = Library()
 
-_FORMATS = {"float16": "e", "float32": "f", "float64": "d", "int32": "i", "complex64": "ff", "complex128": "dd"}
+_MOST_REMEMBERED = 1024
 
 
 def inspect(
@@ -36,6 +36,10 @@ def inspect(
     first = routine.params[0]
     handle = objects.address(given[first.name]) if first.kind == "handle" and first.name in given else None
     args = arguments.read(routine, given, library, is_real)
+    if is_real and routine.target != "cublas":
+        call = Call(routine, args)
+        _read_scalars(call, args)
+        return Item(call, _judge_on_host(routine, *map(args.__getitem__, arguments.names(routine))))
     machine = driver.machine() if routine.target == "cublas" else Machine()
     mode: PointerMode | None = "host"
     if not is_real:
@@ -60,6 +64,12 @@ def inspect(
         home = handles.homes.get(handle or 0) if routine.api == "v2" else None
         return Item(call, rules.amend(call, verdict, fault, home, driver.current_device(), dict(_unreachable(args))))
     return Item(call, rules.amend(call, verdict, fault) if fault else verdict)
+
+
+@lru_cache(maxsize=_MOST_REMEMBERED)
+def _judge_on_host(routine: Routine, *facts: Any) -> Verdict:
+    """The key is all that was just read of the arguments, in the C function's order, so no verdict goes stale."""
+    return engine.judge(Call(routine, dict(zip(arguments.names(routine), facts, strict=True))))
 
 
 def _as_spec(routine: Routine, args: dict[str, Any], settings: Mapping[str, Any] | None) -> Call:
@@ -100,11 +110,11 @@ def _read_scalars(call: Call, args: dict[str, Any]) -> None:
         if side != "host" or not pointer.address or pointer.memory in ("device", "freed") or call.routine.member:
             continue
         values = values or environment(call)
-        dtype = pointer.dtype if pointer.dtype in _FORMATS else None
+        dtype = pointer.dtype if pointer.dtype in STRUCT_FORMATS else None
         wanted = plan(call.routine).value(operand.dtype, values)
         dtype = wanted if dtype is None or DTYPES[wanted or dtype].part == dtype else dtype
-        if dtype in _FORMATS and (pointer.memory or host.is_readable(pointer.address)):
-            parts = struct.unpack(_FORMATS[dtype], ctypes.string_at(pointer.address, DTYPES[dtype].size))
+        if dtype in STRUCT_FORMATS and (pointer.memory or host.is_readable(pointer.address)):
+            parts = struct.unpack(STRUCT_FORMATS[dtype], ctypes.string_at(pointer.address, DTYPES[dtype].size))
             args[operand.name] = pointer._replace(value=complex(*parts) if len(parts) > 1 else parts[0])
 
 
@@ -119,7 +129,7 @@ def _read_tables(call: Call, args: dict[str, Any], streams: tuple[int, ...]) -> 
             count = plan(call.routine).value(operand.count, environment(call))
         if table.bytes is not None and table.offset is not None:
             count = min(count, (table.bytes - table.offset) // POINTER_SIZE)
-        if count > 0 and (entries := driver.read_addresses(table.address, min(count, MOST_ENTRIES), streams)):
+        if count > 0 and (entries := driver.read_addresses(table.address, min(count, MAX_ENTRIES), streams)):
             args[operand.name] = table._replace(entries=[memory.at(entry) if entry else None for entry in entries])
 
 

@@ -31,11 +31,8 @@ _lock = threading.RLock()
 atexit.register(_spans.clear)
 
 
-def at(address: int, on_host: bool = False) -> Pointer:
-    """`on_host`: the address is that of a live host object."""
+def at(address: int) -> Pointer:
     block = driver.block_at(address)
-    if on_host and block in (None, driver.UNREGISTERED):
-        return Pointer("host", offset=None, address=address)
     if block is None:
         return Pointer(offset=None, address=address)
     if block is driver.UNREGISTERED:

@@ -1,25 +1,35 @@
 """`blaslint.preflight`."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
+from blaslint.engine import judge
 from blaslint.engine.plan import plan
 from blaslint.engine.verdict import Verdict
 from blaslint.live import arguments, screen
 from blaslint.live.inspection import PROCESS, inspect
 from blaslint.live.policy import settle, state
 from blaslint.readers import spec
+from blaslint.readers.entry import read_entry
+from blaslint.report.item import Item
 
 _screen = cache(screen.build)
 
 
-def preflight(routine: str, /, *args: Any, api: str | None = None, target: str | None = None, **named: Any) -> Verdict:
+def preflight(
+    routine: str | Mapping[str, Any], /, *args: Any, api: str | None = None, target: str | None = None, **named: Any
+) -> Verdict:
     """Check the arguments of a call that is about to be made, in the C function's order, and raise IllegalCall.
 
-    Under a guard, that guard's mode and exceptions hold. A malformed call raises `SpecError`.
+    A whole spec can take their place. Under a guard, that guard's mode and exceptions hold. A malformed call raises
+    `SpecError`.
     """
-    found = spec.find_routine(routine, api, target)
     state.count += 1
+    if not isinstance(routine, str):
+        call = read_entry(dict(routine), target).call
+        return settle(Item(call, judge(call)))
+    found = spec.find_routine(routine, api, target)
     if not (named or state.recording) and screen.are_numbers(args) and _screen(found, PROCESS)(args):
         verdict = plan(found).clean(dict(zip(found.by_name, args, strict=True)))
         if verdict:

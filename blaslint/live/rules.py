@@ -1,10 +1,8 @@
-"""The rules that need a live process: on the handle, on GPUs, and on what ctypes does to an argument."""
+"""The rules that need a live process: on the handle and on GPUs."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Iterator, Mapping
+from typing import Literal
 
-from blaslint.catalog.dtypes import INTEGER_RANGES
-from blaslint.catalog.model import Routine
 from blaslint.engine import Scene
 from blaslint.engine.call import Call
 from blaslint.engine.verdict import Finding, Prediction, Verdict
@@ -12,7 +10,6 @@ from blaslint.engine.verdict import Finding, Prediction, Verdict
 HandleFault = Literal["null", "destroyed", "invalid"]
 
 _NOT_INITIALIZED = 1
-_C_INT = INTEGER_RANGES["int32"]
 _HANDLE_TEXTS = {
     "null": ("is NULL", "create the handle first, and check the status of that call"),
     "destroyed": ("was destroyed", "destroy the handle only after its last use"),
@@ -72,33 +69,3 @@ def _findings(
                 f"The call {use.verb} it on GPU {current}, which has no peer access to that memory.",
                 f"copy {param} to GPU {current}, or enable peer access",
             )
-
-
-def misfit(routine: Routine, args: Sequence[Any], has_argtypes: bool) -> Verdict | None:
-    """On a ctypes call whose arguments cannot arrive as meant. What the library then does is anyone's guess."""
-    findings = []
-    if routine.api == "legacy" and len(args) > len(routine.params):
-        findings.append(
-            Finding(
-                "handle",
-                "error",
-                "handle",
-                f"{routine.symbol} takes {len(routine.params)} arguments and no handle, but is given {len(args)}",
-                "The library exports the legacy function under this name. In C, a macro in cublas_v2.h hides that.",
-                f"call {routine.symbol}_v2",
-            )
-        )
-    elif not has_argtypes:
-        findings += (
-            Finding(
-                "integer-overflow",
-                "error",
-                param.name,
-                f"{param.name} = {value:#x} does not fit in a C int",
-                "The function has no argtypes, so ctypes passes only the low 32 bits of a Python int.",
-                f"set the function's argtypes, or wrap {param.name} in ctypes.c_void_p or ctypes.c_int64",
-            )
-            for param, value in zip((param for param in routine.params if not param.owner), args, strict=False)
-            if type(value) is int and value not in _C_INT and (param.indirect or param.ctype != "int32")
-        )
-    return Verdict(tuple(findings), Prediction("unknown", routine.library)) if findings else None

@@ -15,9 +15,8 @@ from blaslint.catalog import expressions
 from blaslint.catalog.model import Operand, Routine
 from blaslint.engine.plan import plan
 from blaslint.engine.screen import reach
-from blaslint.live import driver, handles, host, memory
+from blaslint.live import MAX_ENTRIES, driver, handles, host, memory
 from blaslint.live.handles import Library
-from blaslint.live.inspection import MOST_ENTRIES
 
 Screen = Callable[[Sequence[Any]], object]
 Region = tuple[int, int, bool]
@@ -141,7 +140,7 @@ def _entries_fit(
 ) -> bool:
     """Entries that share an allocation are judged together, so that a long batch costs little more than its copy."""
     for address, count, size, unit, writes in tables:
-        entries = sorted(driver.read_addresses(index(address), count, streams) or ()) if count <= MOST_ENTRIES else []
+        entries = sorted(driver.read_addresses(index(address), count, streams) or ()) if count <= MAX_ENTRIES else []
         if not entries or math.gcd(*entries) % unit:
             return False
         if writes and min(map(sub, entries[1:], entries), default=size) < size:

@@ -13,18 +13,25 @@ _LIFE = re.compile(r"(?:cublas)?(create|destroy)(?:_v2)?")
 _OPENBLAS_CONFIGS = [f"{prefix}openblas_get_config{suffix}" for prefix in ("", "scipy_") for suffix in ("", "64_")]
 
 
+def exported(symbol: str, is_openblas: bool) -> Routine:
+    """The exported `cublasSgemm` is the legacy function, and a host library's `sgemm` is the Fortran one.
+
+    Another host library than OpenBLAS is held to the contract of Reference BLAS.
+    """
+    if not symbol.startswith("cublas"):
+        return catalog.find(symbol, None, "openblas" if is_openblas else "netlib")
+    found = catalog.find(symbol)
+    return found if found.symbol == symbol else catalog.find(symbol, "legacy")
+
+
 def in_library(library: ctypes.CDLL, symbol: str) -> Routine | None:
-    """The exported `cublasSgemm` is the legacy function, and a host library's `sgemm` is the Fortran one."""
+    config = _openblas_config(library)
     try:
-        if not symbol.startswith("cublas"):
-            config = _openblas_config(library)
-            found = catalog.find(symbol, None, "netlib" if config is None else "openblas")
-            is_wide = b"USE64BITINT" in (config or b"") and "64" not in symbol
-            return catalog.find(f"{found.name}64_", None, found.target) if is_wide else found
-        found = catalog.find(symbol)
-        if found.symbol != symbol:
-            found = catalog.find(symbol, "legacy")
-        return found if found.symbol == symbol else None
+        found = exported(symbol, config is not None)
+        if found.target == "cublas":
+            return found if found.symbol == symbol else None
+        is_wide = b"USE64BITINT" in (config or b"") and "64" not in symbol
+        return exported(f"{found.name}64_", True) if is_wide else found
     except catalog.UnknownRoutine:
         return None
 

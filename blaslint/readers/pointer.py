@@ -25,10 +25,10 @@ def read(description: object, itemsize: int | None, is_entry: bool = False, is_t
             raise error.within(key) from None
     if is_table or "entries" in fields:
         itemsize = POINTER_SIZE
-    return _completed(Pointer(**fields), DTYPES[fields["dtype"]].size if "dtype" in fields else itemsize)
+    return completed(Pointer(**fields), DTYPES[fields["dtype"]].size if "dtype" in fields else itemsize)
 
 
-def _completed(pointer: Pointer, itemsize: int | None) -> Pointer:
+def completed(pointer: Pointer, itemsize: int | None) -> Pointer:
     """With the strides and the size that its shape implies."""
     shape, strides = pointer.shape, pointer.strides
     if strides is not None and (shape is None or len(strides) != len(shape)):

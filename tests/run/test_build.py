@@ -2,13 +2,15 @@
 
 import os
 import re
+import shutil
 import stat
 import subprocess
 
 import pytest
 
 from blaslint.catalog import files
-from blaslint.live.run import build, checker, table
+from blaslint.live import symbols
+from blaslint.live.run import build, table
 
 
 def test_it_compiles_without_warnings(tmp_path):
@@ -36,7 +38,11 @@ def test_a_cache_that_others_can_write_is_not_used(run, tmp_path):
 
 @pytest.mark.parametrize(
     ("variables", "command", "message"),
-    [({"PATH": "/nowhere"}, "/bin/true", "needs a C compiler"), ({}, "./absent", "./absent: No such file")],
+    [
+        ({"PATH": "/nowhere"}, "/bin/true", "needs a C compiler"),
+        ({"CC": '"cc'}, "/bin/true", "CC is not a command"),
+        ({}, "./absent", "./absent: No such file"),
+    ],
 )
 def test_what_is_missing_is_named(launcher, tmp_path, variables, command, message):
     environment = os.environ | variables | ({"XDG_CACHE_HOME": str(tmp_path)} if variables else {})
@@ -46,7 +52,7 @@ def test_what_is_missing_is_named(launcher, tmp_path, variables, command, messag
 
 def test_the_checker_finds_the_routine_of_each_entry_point():
     for routine in table.routines():
-        assert checker.routine_of(routine.symbol, "libopenblas.so.0") is routine
+        assert symbols.exported(routine.symbol, is_openblas=True) is routine
 
 
 def test_rules_compare_scalars_only_with_the_telling_values():
@@ -55,3 +61,12 @@ def test_rules_compare_scalars_only_with_the_telling_values():
     assert comparisons and comparisons <= {
         (sign, str(value)) for sign in ("==", "!=") for value in table.TELLING_VALUES
     }
+
+
+def test_an_emptied_build_is_made_again(run, cache_home, tmp_path, monkeypatch):
+    run("true")
+    shutil.copytree(cache_home, tmp_path / "copy")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "copy"))
+    for library in tmp_path.rglob("blaslint.so"):
+        library.write_bytes(b"")
+    assert "cannot be loaded" not in run("true").stderr

@@ -166,3 +166,10 @@ def test_pytest_fails_the_test_whose_extension_made_the_call(run, linked, tmp_pa
     done = run(sys.executable, "-m", "pytest", *plugins, "--blaslint", *workers, env=environment)
     assert "2 failed, 2 passed" in done.stdout and "extension.c:5" in done.stdout
     assert "FAILED test_shift.py::test_shift[b]" in done.stdout and "FAILED test_shift.py::test_shift[d]" in done.stdout
+
+
+def test_a_call_that_checked_lets_through_has_the_users_line(run, host_blas, tmp_path):
+    (tmp_path / "user.py").write_text(
+        f"import blaslint\nblaslint.checked({host_blas()!r}, 'collect').cblas_sasum(-1, None, 1)\n"
+    )
+    assert [(row["path"], row["line"]) for row in run(sys.executable, "user.py").rows] == [("user.py", 2)]

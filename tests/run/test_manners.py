@@ -67,6 +67,7 @@ def test_signal_masks_and_limits_are_inherited(run):
 
     def as_under_nohup():
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
 
     assert run(*command, preexec_fn=as_under_nohup).stdout == bare(*command, preexec_fn=as_under_nohup)
@@ -131,3 +132,9 @@ def test_exact_bounds_keeps_the_users_own_sitecustomize(run, tmp_path):
     path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
     done = run(sys.executable, "-c", "pass", options=["--exact-bounds"], env=os.environ | {"PYTHONPATH": path})
     assert done.stdout == "mine\nmine\n"
+
+
+@pytest.mark.parametrize("closed", [0, 1, 2])
+def test_a_closed_standard_stream_stays_closed(launcher, closed):
+    words = [*launcher, "sh", "-c", f"test -e /proc/$$/fd/{closed} || exit 7"]
+    assert subprocess.run(words, preexec_fn=lambda: os.close(closed)).returncode == 7

@@ -31,7 +31,7 @@ def interposer(scratch: Path) -> Interposer:
     """From the cache or, where the user has no private one, made in `scratch`."""
     folder = (_cache() or scratch) / _digest()
     library, symbols = folder / "blaslint.so", folder / "symbols"
-    if not (library.is_file() and symbols.is_file()):
+    if not all(file.is_file() and file.stat().st_size for file in (library, symbols)):
         folder.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as workshop:
             compile_into(Path(workshop))
@@ -56,7 +56,10 @@ def compile_into(folder: Path, *more_flags: str) -> None:
 
 
 def _compiler() -> list[str]:
-    chosen = shlex.split(os.environ.get("CC", ""))
+    try:
+        chosen = shlex.split(os.environ.get("CC", ""))
+    except ValueError as error:
+        raise Missing(f"CC is not a command: {error}") from None
     for words in [chosen] if chosen else [["cc"], ["gcc"], ["clang"]]:
         if shutil.which(words[0]):
             return words
@@ -82,7 +85,7 @@ def _cache() -> Path | None:
 def _digest() -> str:
     """Of all that the build depends on. Machines that share a home folder get one build each."""
     digest = hashlib.sha256(f"{platform.machine()} {os.confstr('CS_GNU_LIBC_VERSION')}".encode())
-    for folder in (files.FOLDER, Path(catalog.__file__).parent, Path(__file__).parent):
+    for folder in (files.FOLDER, Path(catalog.__file__).parent, Path(__file__).parents[1]):
         for path in sorted(folder.rglob("*")):
             if path.suffix in (".toml", ".py", ".c", ".h"):
                 digest.update(path.read_bytes())

@@ -7,18 +7,18 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from blaslint import catalog, engine
-from blaslint.catalog.model import Routine
+from blaslint import engine
 from blaslint.config import Config
 from blaslint.engine.call import Call, Machine
 from blaslint.engine.verdict import Prediction, Verdict
-from blaslint.live import rules
+from blaslint.live import MAX_ENTRIES, rules
 from blaslint.live.run import sites
 from blaslint.live.run.decoder import Unreadable, Words, decoder
 from blaslint.live.run.feed import Feed
 from blaslint.live.run.findings import Fault, Findings
 from blaslint.live.run.process import Process
-from blaslint.live.run.protocol import MAX_ENTRIES, PATIENCE_MS, Question, Reply, Stream
+from blaslint.live.run.protocol import PATIENCE_MS, Question, Reply, Stream
+from blaslint.live.symbols import exported
 
 _REFERENCE_BLAS = re.compile(r"/(blas|lib|lib64)/libc?blas(64)?\.so[^/]*$")
 _POOLED = re.compile(r"libtorch|cupy|xla_cuda|jax")
@@ -151,7 +151,7 @@ class _Conversation:
         if checker.ignores(calling):
             checker.gaps[f"calls from {Path(calling).name}, which is ignored"] = None
             return None
-        routine = routine_of(symbol, library)
+        routine = exported(symbol, "openblas" in library)
         is_predictable = routine.target != "netlib" or bool(_REFERENCE_BLAS.search(library))
         if not is_predictable and routine.returns.startswith("complex"):
             checker.gaps[f"{symbol} in {Path(library).name}, which may take its result as an argument"] = None
@@ -170,14 +170,6 @@ class _Conversation:
             self.checker.gaps[_STREAM_GAPS[stream]] = None
         if any(len(getattr(value, "entries", None) or ()) == MAX_ENTRIES for value in call.args.values()):
             self.checker.gaps[f"the entries of a pointer table after the first {MAX_ENTRIES:,}"] = None
-
-
-def routine_of(symbol: str, library: str) -> Routine:
-    """Another host library than OpenBLAS is held to the contract of Reference BLAS."""
-    if not symbol.startswith("cublas"):
-        return catalog.find(symbol, target="openblas" if "openblas" in library else "netlib")
-    routine = catalog.find(symbol)
-    return routine if routine.symbol == symbol else catalog.find(symbol, api="legacy")
 
 
 @cache

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
+from blaslint.catalog.dtypes import STRUCT_FORMATS
 from blaslint.catalog.model import Routine
 from blaslint.engine.call import Call, Machine, Pointer, PointerMode
 from blaslint.engine.descriptors import assemble
@@ -18,7 +19,7 @@ Args = dict[str, Any]
 
 _MEMORIES = [None if memory is Memory.UNKNOWN else memory.name.lower() for memory in Memory]
 _MODES: dict[int, PointerMode] = {0: "host", 1: "device"}
-_SCALARS = {dtype: struct.Struct(code) for dtype, code in layout.SCALAR_FORMATS.items()}
+_SCALARS = {dtype: struct.Struct(code) for dtype, code in STRUCT_FORMATS.items()}
 _TWO_WORDS = struct.Struct("2q")
 _new: Any = tuple.__new__
 """Makes a Pointer in a third of the usual time."""

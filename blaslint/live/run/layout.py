@@ -18,7 +18,6 @@ Side = IntEnum("Side", "HOST DEVICE MODE", start=0)
 
 POINTER_ARRAY = 1
 """The batch mode in which a cuBLASLt matrix is an array of pointers."""
-SCALAR_FORMATS = {"float16": "e", "float32": "f", "float64": "d", "int32": "i", "complex64": "ff", "complex128": "dd"}
 
 
 class Field(NamedTuple):

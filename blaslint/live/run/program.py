@@ -42,17 +42,18 @@ def environment(interposer: Path, folder: Path, exact_bounds: bool) -> dict[byte
 def started(command: Sequence[str], variables: dict[bytes, bytes]) -> Iterator[subprocess.Popen[bytes]]:
     """Meanwhile signals are blocked, for `wait` to take. The program starts with our own mask and descriptors."""
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, _AWAITED)
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    on_child = signal.signal(signal.SIGCHLD, signal.SIG_DFL)
 
-    def restore_mask() -> None:
+    def restore() -> None:
+        signal.signal(signal.SIGCHLD, on_child)
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     try:
-        yield subprocess.Popen(command, env=variables, close_fds=False, preexec_fn=restore_mask)
+        yield subprocess.Popen(command, env=variables, close_fds=False, preexec_fn=restore)
     finally:
         while signal.sigtimedwait(_AWAITED, 0):
             continue
-        restore_mask()
+        restore()
 
 
 def wait(program: subprocess.Popen[bytes]) -> int:

@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 
+from blaslint.live import MAX_ENTRIES
 from blaslint.live.run import FOLDER_VARIABLE
 
 Question = IntEnum("Question", "JUDGE REPORT", start=0)
@@ -16,8 +17,6 @@ TALLY_NAME = "tally"
 TALLY_ROWS = 16
 """Threads count in different rows. A row has a counter for each routine, and a last one for calls that were lost."""
 PACKET_WORDS = 4096
-MAX_ENTRIES = 65_536
-"""Of one array of pointers."""
 PATIENCE_MS = 250
 UNREADABLE = -(2**63) + 1
 """Stands for a number that could not be read."""

@@ -13,7 +13,8 @@ from blaslint.live.run.process import Place
 
 _PYTHON_FRAME = re.compile(r"""^  File (["'])(.*)\1, line (\d+)""", re.MULTILINE)
 _ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U[0-9a-f]{8})")
-_INSTALLED_PYTHON = re.compile(r"/(site|dist)-packages/|/lib(64)?/python3\.\d+t?/|^<frozen ")
+_OUR_FOLDER = re.escape(str(Path(__file__).parents[2]))
+_INSTALLED_PYTHON = re.compile(rf"/(site|dist)-packages/|/lib(64)?/python3\.\d+t?/|^<frozen |^{_OUR_FOLDER}/")
 _SOURCE_LINE = re.compile(r"^(?!\?\?)(.+):([1-9]\d*)(?: \(discriminator \d+\))?$", re.MULTILINE)
 _LIBRARY_HEADER = re.compile(r"/cublas\w*\.h$")
 """Its inline overloads make calls on the user's behalf."""

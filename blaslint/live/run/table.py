@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from blaslint import catalog
 from blaslint.catalog import lt
-from blaslint.catalog.dtypes import DTYPES
+from blaslint.catalog.dtypes import DTYPES, STRUCT_FORMATS
 from blaslint.catalog.model import Routine
 from blaslint.live.run import layout, protocol
 from blaslint.live.run.layout import Field
@@ -114,7 +114,7 @@ def _field(routine: Routine, field: Field, names: list[str], getters: list[str])
 
 def _patterns() -> Iterator[str]:
     """Each telling value in each type, with a mask for its width that leaves out the sign of a zero."""
-    for code in layout.SCALAR_FORMATS.values():
+    for code in STRUCT_FORMATS.values():
         negative_zero = 0 if code == "i" else -0.0
         for value in TELLING_VALUES:
             parts = (value, 0)[: len(code)]
