@@ -7,12 +7,14 @@ from hypothesis import strategies as st
 from blaslint import catalog, generate
 from blaslint.catalog import build, files, forms
 from blaslint.catalog.model import Routine
+from blaslint.engine import judge
+from blaslint.engine.call import Call
 from blaslint.generate.legal import is_awkward
 from blaslint.readers.spec import find_routine, write_call
 
 
 class Spec(dict[str, Any]):
-    """A call spec. `blaslint.check` takes it, and `json.dump` saves it for the command line."""
+    """A call spec. `check` and `preflight` take it, and `json.dump` saves it for the command line."""
 
     @property
     def routine(self) -> str:
@@ -33,18 +35,35 @@ def calls(
     """
     if awkward and not legal:
         raise ValueError("awkward=True gives legal calls, so it cannot go with legal=False")
+    routines = _routines(name, api, target)
+    if not (legal or any(routine.values for routine in routines)):
+        raise ValueError(f"{name} has no size or flag, so no call of it has a fault")
+    if is_lt := routines[0].api == "lt":
+        awkward = False  # Its descriptors repeat each size, and its legal calls are padded and transposed already.
+    chance = st.randoms(use_true_random=is_lt)  # Hypothesis's simplest choices never make a legal cuBLASLt call.
     make = generate.awkward if awkward else generate.legal if legal else generate.with_one_fault
-    made = st.builds(make, st.sampled_from(_routines(name, api, target)), st.randoms(use_true_random=False))
-    return made.filter(is_awkward if awkward else bool).map(lambda call: Spec(write_call(call)))  # type: ignore[arg-type]
+
+    def is_wanted(call: Call | None) -> bool:
+        if call is None or not legal:
+            return call is not None
+        return judge(call).prediction.outcome == "ok" and (not awkward or is_awkward(call))
+
+    made = st.builds(make, st.sampled_from(routines), chance).filter(is_wanted)
+    return made.map(lambda call: Spec(write_call(call)))  # type: ignore[arg-type]
 
 
 def _routines(name: str, api: str | None, target: str | None) -> list[Routine]:
-    usual = api or next((each for each, targets in catalog.APIS.items() if target in (*targets, None)), "")
-    targets = [each for each in catalog.APIS.get(usual, ()) if target in (each, None)]
-    precisions = [
-        build.routine(form, targets[0])
+    """Every precision of `gemm`, `cblas_gemm` or `gemm_`, in the first API that has it, or else the one routine."""
+    word = name.lower()
+    api = api or ("cblas" if word.startswith("cblas_") else "fortran" if word.endswith("_") else None)
+    word = word.removeprefix("cblas_").removesuffix("_")
+    found = [
+        form
         for family in files.families()
         for form in forms.of_family(family).values()
-        if targets and (form.key.lower(), form.api, form.wide) == (name.lower(), usual, False)
+        if not form.wide and (word == form.key.lower() or form.precision.lower() + word == form.stem.lower())
     ]
-    return precisions or [find_routine(name, api, target)]
+    for each, targets in catalog.APIS.items():
+        if api in (each, None) and target in (*targets, None) and any(form.api == each for form in found):
+            return [build.routine(form, target or targets[0]) for form in found if form.api == each]
+    return [find_routine(name, api, target)]

@@ -8,6 +8,7 @@ import blaslint
 from blaslint.strategies import calls
 
 NAMES = ["gemm", "gbmv", "trsmBatched", "GemmEx", "cublasDaxpy", "cblas_ssyrk", "gemmGroupedBatched"]
+NAMES += ["trmm", "dsdot", "cblas_gemv", "syr_", "cublasLtMatmul"]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -34,3 +35,21 @@ def test_a_family_has_every_precision_in_the_api_asked_for():
 def test_an_unknown_name():
     with pytest.raises(blaslint.SpecError, match="did you mean"):
         blaslint.strategies.calls("sgemn")
+
+
+def test_a_family_has_the_precisions_that_are_described_apart():
+    assert find(calls("symv"), lambda call: call.routine == "cublasZsymv")
+
+
+def test_a_routine_in_which_nothing_can_be_wrong():
+    with pytest.raises(ValueError, match="no size or flag"):
+        calls("rotg", legal=False)
+
+
+@given(calls("gemm", target="netlib"), calls("gemm", legal=False, api="legacy"))
+@settings(max_examples=10)
+def test_preflight_takes_a_drawn_call(legal, faulty):
+    assert blaslint.preflight(legal) == blaslint.check(legal)
+    with pytest.raises(blaslint.IllegalCall) as raised:
+        blaslint.preflight(faulty)
+    assert raised.value.verdict == blaslint.check(faulty)
