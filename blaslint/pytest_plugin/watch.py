@@ -150,6 +150,8 @@ class Watch:
             state.witnesses.remove(calls.guard)
         self._take_feed(calls)
         illegal = calls.new_illegal()
+        if raised is None and (held := getattr(item, "_excinfo", None)) and (illegal or calls.expected):
+            raised = held.pop(0).value  # pytest puts the outcome of a unittest.TestCase aside, and raises nothing.
         if isinstance(raised, IllegalCall) and is_body and calls.are_expected(raised.verdict.findings):
             raised = None
         if illegal and (raised is None or isinstance(raised, pytest.skip.Exception | pytest.xfail.Exception)):

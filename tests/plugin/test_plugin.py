@@ -167,3 +167,19 @@ def test_under_xdist(run, pytester):
     result = run(tests, "-p", "xdist.plugin", "-n2")
     result.assert_outcomes(passed=3, failed=1)
     result.stdout.fnmatch_lines(["*error?out-of-bounds?*", "blaslint: checked 2 calls in 2 tests: 1 error."])
+
+
+def test_unittest_cases(run):
+    tests = """
+import unittest
+
+class Test(unittest.TestCase):
+    @pytest.mark.blaslint(expect="out-of-bounds")
+    def test_expected(self): scale(5)
+    def test_skipped_afterwards(self): hidden(); self.skipTest("no")
+    def test_skipped(self): self.skipTest("no")
+    def test_raised(self): scale(5)
+"""
+    result = run(tests, "--blaslint", "-rp")
+    result.assert_outcomes(passed=1, failed=2, skipped=1)
+    result.stdout.fnmatch_lines(["PASSED*test_expected"])
