@@ -12,7 +12,7 @@ import click
 
 from blaslint import __version__
 from blaslint.cli.options import Failure
-from blaslint.config import ConfigError
+from blaslint.readers.config import ConfigError
 
 COMMANDS = ("check", "explain", "confirm", "run", "doctor", "schema")
 INTERRUPTED, PIPE_CLOSED = 130, 141

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import click
 
-from blaslint import config, source
+from blaslint import source
 from blaslint.cli.checker import Checker
 from blaslint.cli.options import format_option, open_output, output_option, rules_option, target_option
+from blaslint.readers import config
 from blaslint.readers.inputs import find_files, is_typed
 from blaslint.readers.spec import SpecError, read_machine
 from blaslint.report import open_report

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from blaslint import source
 from blaslint.cli.progress import Progress
-from blaslint.config import Config
 from blaslint.engine import judge
 from blaslint.engine.call import Machine
+from blaslint.readers.config import Config
 from blaslint.readers.entry import Entry, Problem
 from blaslint.readers.inputs import read_typed
 from blaslint.report.base import Report

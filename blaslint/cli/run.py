@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from blaslint import config
 from blaslint.cli.options import Failure, format_option, open_output, output_option, rules_option
+from blaslint.readers import config
 from blaslint.report import open_report
 from blaslint.report.safe import printable
 

@@ -7,9 +7,9 @@ from typing import Any
 import pytest
 
 from blaslint import engine
-from blaslint.config import Config
 from blaslint.libraries import Missing
 from blaslint.pytest_plugin.watch import settings
+from blaslint.readers.config import Config
 from blaslint.readers.entry import Entry, Problem
 from blaslint.readers.files import read_file
 from blaslint.report import text

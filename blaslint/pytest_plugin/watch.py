@@ -7,12 +7,12 @@ from typing import Any
 
 import pytest
 
-from blaslint import config as project
 from blaslint.engine.verdict import Finding
 from blaslint.live.guard import Guard
 from blaslint.live.patches import patches
 from blaslint.live.policy import IllegalCall, Mode, listed, state
 from blaslint.live.run.feed import Feed
+from blaslint.readers import config as project
 from blaslint.readers.rule_names import known_rules, rule_ids
 from blaslint.readers.values import SpecError
 from blaslint.report import text

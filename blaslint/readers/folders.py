@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from blaslint import config
+from blaslint.readers import config
 from blaslint.readers.entry import Problem
 from blaslint.readers.formats import suffix
 from blaslint.readers.text import open_text

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
-from blaslint import catalog, config
+from blaslint import catalog
+from blaslint.readers import config
 from blaslint.readers.entry import Entry, Problem, ReadError, read_entry
 from blaslint.readers.spec import SpecError
 from blaslint.readers.typed import read_words

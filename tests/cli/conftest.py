@@ -5,9 +5,8 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from blaslint import config
 from blaslint.cli import main
-from blaslint.readers import folders
+from blaslint.readers import config, folders
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from blaslint import engine
-from blaslint.config import Config
 from blaslint.engine.call import Call, Machine
 from blaslint.engine.verdict import Prediction, Verdict
 from blaslint.live import MAX_ENTRIES, rules
@@ -19,6 +18,7 @@ from blaslint.live.run.findings import Fault, Findings
 from blaslint.live.run.process import Process
 from blaslint.live.run.protocol import PATIENCE_MS, Question, Reply, Stream
 from blaslint.live.symbols import exported
+from blaslint.readers.config import Config
 
 _REFERENCE_BLAS = re.compile(r"/(blas|lib|lib64)/libc?blas(64)?\.so[^/]*$")
 _POOLED = re.compile(r"libtorch|cupy|xla_cuda|jax")
