@@ -6,6 +6,7 @@ from functools import cache
 
 from blaslint.catalog import files, flag_rules, type_rules
 from blaslint.catalog.dtypes import INTEGER_RANGES
+from blaslint.catalog.enums import ROW_MAJOR
 from blaslint.catalog.expressions import constant, names_in
 from blaslint.catalog.model import Constraint, Operand, Param
 from blaslint.catalog.signatures import Signature
@@ -33,9 +34,8 @@ def build(
     if rows:
         yield from (("types", found) for found in type_rules.constraints(signature, rows))
     for key, table in signature.table.get("requires", {}).items():
-        if table:
-            files.refuse_unknown(table, _REQUIREMENT_KEYS, f"{signature.form.family}.toml, requires.{key}")
-            yield key, _requirement(signature, table)
+        files.refuse_unknown(table, _REQUIREMENT_KEYS, f"{signature.form.family}.toml, requires.{key}")
+        yield key, _requirement(signature, table)
 
 
 @cache
@@ -61,15 +61,16 @@ def _leading_dimension(
     )
     settings = ", ".join(f"{flag.name} = {{{constant(flag.enum)}.short[{flag.name}]}}" for flag in deciding)
     sizes = tuple(param.name for param in params.values() if param.kind == "size")
-    lines = "{'columns' if layout == 101 else 'rows'}" if "layout" in flags else "rows"
+    by_rows = f"layout == {ROW_MAJOR}"
+    lines = f"{{'columns' if {by_rows} else 'rows'}}" if "layout" in flags else "rows"
     if operand.storage == "band":
         has, stored = f"{{{least}}} diagonals", f"as a band of {least.strip('()')} = {{{least}}} diagonals"
     else:
-        first, second = (f"{_quoted(operand.rows, sizes)}", f"{_quoted(operand.cols, sizes)}")
+        first, second = _quoted(operand.rows, sizes), _quoted(operand.cols, sizes)
         words, numbers = f"{{{first}}} x {{{second}}}", f"{{{operand.rows}}} x {{{operand.cols}}}"
         has, stored = f"{{{least}}} {lines}", f"{words} = {numbers}"
         if "layout" in flags:
-            stored = f"as {{{second}}} = {{{operand.cols}}} {{'rows' if layout == 101 else 'columns'}}"
+            stored = f"as {{{second}}} = {{{operand.cols}}} {{'rows' if {by_rows} else 'columns'}}"
             stored += f" of {{{first}}} = {{{least}}}"
     yield Constraint(
         "leading-dimension",

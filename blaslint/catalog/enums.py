@@ -5,6 +5,9 @@ from functools import cache
 from blaslint.catalog import files
 from blaslint.catalog.model import Enum
 
+ROW_MAJOR = 101
+"""CblasRowMajor."""
+
 STATUS = {
     0: "CUBLAS_STATUS_SUCCESS",
     1: "CUBLAS_STATUS_NOT_INITIALIZED",

@@ -11,7 +11,7 @@ from blaslint.catalog.signatures import Signature
 
 _ACCESS = ("reads", "writes", "updates")
 _KEYS = files.words(
-    "reads writes updates ld inc stride count band triangle packed dtype itemsize alignment place when optional",
+    "reads writes updates ld inc band triangle packed dtype itemsize alignment place when optional",
     "in_place opaque flat by_address",
 )
 _TRANSPOSED = re.compile(r"op\((\w+), (\w+), (\w+)\)")
@@ -38,26 +38,14 @@ def build(signature: Signature, role: str) -> Operand:
     storage: Any = _storage(table)
     layout = _layout(signature, table, storage, sizes)
     start, end = _ends(layout)
-    stride = table.get("stride", f"stride{role}")
+    stride = f"stride{role}"
     is_table, is_strided = signature.slots[role].table, stride in signature.slots
     batch = next((count for count in signature.roles("count") if count != "group_count"), "")
-    count: str = table.get("count", batch) if is_table or is_strided else "1"
+    count = batch if is_table or is_strided else "1"
     dtype = _dtype(signature, role, table)
     constant = DTYPES.get(dtype.strip("'"))
     itemsize: str = table.get("itemsize", str(constant.size) if constant else f"size_of({dtype}, 1)")
-    occupied = [f"{size} > 0" for size in (*sizes, count) if not size.isdigit()] + [f"{end} > {start}"] * (start != "0")
-    if storage == "band" and "diag" in signature.slots:
-        occupied.append(f"{layout.below} + {layout.above} >= 0")
-    is_result = access != "reads" and sizes == ["1"]
-    runs = [] if is_result else [signature.table.get("runs", ""), batch and f"{batch} > 0"]
-    used = _all([*occupied, *runs, table.get("when", "")])
-    reached = used
-    if blind := signature.answers.get("reads_unused"):
-        # A kernel loads pointers from a table before it looks at any size, and CBLAS copies vectors before it checks.
-        given = runs if is_table else occupied + runs * (signature.form.api != "cblas")
-        reached = f"{used} or {_all([*given, blind])}"
-    if storage == "scalar" and signature.form.api == "fortran":
-        reached = "True"
+    used, reached = _needs(signature, role, sizes, layout, batch)
     source = signature.translate
     return Operand(
         name=signature.name(role),
@@ -68,7 +56,7 @@ def build(signature: Signature, role: str) -> Operand:
         itemsize=source(itemsize),
         alignment=source(_grouped(table.get("alignment", "itemsize").replace("itemsize", itemsize))),
         used=source(used),
-        reached=source(_grouped(reached)),
+        reached=source(reached),
         rows=source(layout.rows),
         cols=source(layout.cols),
         pitch=source(layout.pitch),
@@ -95,6 +83,25 @@ def build(signature: Signature, role: str) -> Operand:
     )
 
 
+def _needs(signature: Signature, role: str, sizes: list[str], layout: _Layout, batch: str) -> tuple[str, str]:
+    """When the call uses the operand, and when the library reaches for it."""
+    table, api = signature.operand(role) or {}, signature.form.api
+    start, end = _ends(layout)
+    occupied = [f"{size} > 0" for size in sizes if not size.isdigit()] + [f"{end} > {start}"] * (start != "0")
+    if table.get("band") and "diag" in signature.slots:
+        occupied.append(f"{layout.below} + {layout.above} >= 0")
+    is_result = sizes == ["1"] and not table.get("reads")
+    runs = [] if is_result else [signature.table.get("runs", ""), batch and f"{batch} > 0"]
+    used = _all([*occupied, *runs, table.get("when", "")])
+    if api == "fortran" and table.get("place") == "mode":
+        return used, "True"
+    if not (blind := signature.answers.get("reads_unused")):
+        return used, used
+    # A kernel loads pointers from a table before it looks at any size, and CBLAS copies vectors before it checks.
+    given = runs if signature.slots[role].table else occupied + runs * (api != "cblas")
+    return used, f"({used} or {_all([*given, blind])})"
+
+
 def _grouped(text: str) -> str:
     return text if re.fullmatch(r"\w*", text) else f"({text})"
 
@@ -111,11 +118,8 @@ def _storage(table: Table) -> str:
 def _place(signature: Signature, role: str, table: Table) -> Any:
     if signature.by_value(role):
         return "value"
-    on_host = signature.form.api in ("fortran", "cblas") or (signature.form.api, table.get("place")) == (
-        "legacy",
-        "mode",
-    )
-    return "host" if on_host else table.get("place", "device")
+    api, place = signature.form.api, table.get("place", "device")
+    return "host" if api in ("fortran", "cblas") or (api == "legacy" and place == "mode") else place
 
 
 def _dtype(signature: Signature, role: str, table: Table) -> str:

@@ -29,7 +29,7 @@ def dtype_of(place: Place) -> str | None:
 def locate(place: Place) -> Array:
     footprint, operand, values = place.footprint, place.use.operand, place.use.scene.values
     assert footprint
-    by_rows = values.get("layout") == 101
+    by_rows = place.use.scene.is_row_major
     if operand.storage == "packed":
         order = max(0, values["n"])
         uplo = place.use.scene.call.routine.by_name["uplo"]

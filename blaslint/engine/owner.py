@@ -29,7 +29,7 @@ def _product(scene: Scene) -> Iterator[str]:
     if len(uses) != 3 or not all(use.regular for use in uses) or any(meaning.check(scene)):
         return
     orders = [_is_row_major(use) for use in uses]
-    by_rows = scene.values.get("layout") == 101
+    by_rows = scene.is_row_major
     first, second, result = uses
     turned = [order is not None and order != by_rows for order in orders]
     factors = [_factor(use, turned[index] != turned[2]) for index, use in enumerate((first, second))]

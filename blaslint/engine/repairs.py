@@ -46,7 +46,7 @@ class _Matrix(NamedTuple):
     @property
     def is_foreign(self) -> bool:
         """Its order is not the call's."""
-        return (self.inner.place > self.outer.place) != (self.use.scene.values.get("layout") == 101)
+        return (self.inner.place > self.outer.place) != self.use.scene.is_row_major
 
 
 def improve(scene: Scene, findings: list[Finding]) -> list[Finding]:

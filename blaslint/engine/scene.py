@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from blaslint.catalog.dtypes import POINTER_SIZE
+from blaslint.catalog.enums import ROW_MAJOR
 from blaslint.catalog.expressions import UNKNOWN
 from blaslint.catalog.model import Operand, Source
 from blaslint.engine.call import Call, Pointer
@@ -44,6 +45,10 @@ class Scene:
             if operand.stride or call.args.get(operand.name, 0) is None or type(call.args.get(operand.name)) is Pointer
         }
         """The operands of which something is known."""
+
+    @property
+    def is_row_major(self) -> bool:
+        return bool(self.values.get("layout") == ROW_MAJOR)
 
     def value(self, source: Source) -> Any:
         return self.plan.value(source, self.values)

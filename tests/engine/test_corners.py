@@ -14,6 +14,7 @@ INT8 = FLOATS | {"Atype": "R_8I", "Btype": "R_8I", "Ctype": "R_32I", "computeTyp
 GEAM = {"transa": "N", "transb": "N", "m": 2, "n": 3, "lda": 3, "ldb": 3, "ldc": 3}
 GEMV = {"trans": "N", "m": 4, "n": 4, "lda": 4} | INCS
 SYRK = {"uplo": "U", "trans": "N", "n": 4, "k": 4, "lda": 4, "ldc": 4}
+SYMM = {"side": "L", "uplo": "U", "m": 4, "n": 4, "lda": 4, "ldb": 4, "ldc": 4}
 QR = {"m": 4, "n": 4, "lda": 4, "batchSize": 2}
 GELS = QR | {"trans": "N", "nrhs": 1, "ldc": 4}
 GETRS = {"trans": "N", "n": 4, "nrhs": 1, "lda": 4, "ldb": 4, "batchSize": 2}
@@ -72,6 +73,11 @@ MATINV = {"n": 33, "lda": 33, "lda_inv": 33}
         ("SgelsBatched", GELS | {"info": DEVICE, "lda": 1}, ["leading-dimension", "residency"], "crash", None),
         ("SgelsBatched", GELS | {"trans": "T", "batchSize": 0}, [], "ok", 0),
         ("SgetrsBatched", GETRS | {"info": None, "lda": 1}, ["leading-dimension", "null-pointer"], "crash", None),
+        ("SgeqrfBatched", QR | {"m": 0, "info": None}, ["null-pointer"], "rejected", 7),
+        ("SetWorkspace", {"workspaceSizeInBytes": 256, "workspace": {"offset": 8}}, ["alignment"], "rejected", 7),
+        ("SetWorkspace", {"workspaceSizeInBytes": 256, "workspace": HOST}, ["residency"], "silent", 0),
+        ("Sgemm", GEMM | {"k": 0, "A": {"offset": 2}}, [], "unknown", None),
+        ("Ssymm", SYMM | {"alpha": 0, "beta": 1, "C": None}, ["null-pointer"], "silent", 0),
         ("SetVector", {"n": -1, "elemSize": 4} | INCS, ["negative-size"], "unknown", None),
     ],
 )
@@ -119,3 +125,24 @@ def test_no_row_major_call_is_offered_where_it_would_drop_a_conjugate():
     args = {"m": 3, "n": 2, "lda": 2} | INCS
     assert "row-major" in blaslint.check("Cgeru", **args).findings[0].fix
     assert "row-major" not in blaslint.check("Cgerc", **args).findings[0].fix
+
+
+@pytest.mark.parametrize(
+    ("routine", "args"), [("Sspmv", INCS), ("Sspr", {"incx": 1}), ("Stpttr", {"lda": 4}), ("Strttp", {"lda": 4})]
+)
+def test_packed_storage_holds_a_triangle(routine, args):
+    verdicts = [blaslint.check(routine, **args, uplo="U", n=4, AP={"bytes": size}).ok for size in (39, 40)]
+    assert verdicts == [False, True]
+
+
+def test_syrk_may_read_the_triangle_that_it_does_not_write():
+    args = SYRK | {"n": 3, "k": 1, "C": ONE, "A": ONE | {"offset": 4}}
+    assert [blaslint.check("Ssyrk", **args | {"uplo": uplo}).ok for uplo in "UL"] == [True, False]
+
+
+@pytest.mark.parametrize(("kind", "compute", "scalar"), [("R_16F", "32F", "float32"), ("R_64F", "64F", "float64")])
+def test_the_scalars_of_a_grouped_call(kind, compute, scalar):
+    args = {f"{name}_array": [value] for name, value in GEMM.items()} | {"group_count": 1, "group_size": [1]}
+    args |= {"Atype": kind, "Btype": kind, "Ctype": kind, "computeType": compute}
+    assert blaslint.check("GemmGroupedBatchedEx", **args, alpha_array={"dtype": scalar}).ok
+    assert blaslint.check("GemmGroupedBatchedEx", **args, Aarray=None).prediction.outcome == "unknown"
