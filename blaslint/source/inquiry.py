@@ -165,9 +165,12 @@ class _Inquiry:
     def _worded(self, finding: Finding) -> Finding:
         """The engine's full finding, with its likely cause, where that is the same for two different examples."""
         key = finding.rule, finding.param
-        case, _, verdict = self.examples[0]
+        case, example, verdict = self.examples[0]
         first, other = _pick(verdict.findings, key), cases.example(case, frozenset(self.sizes), variant=1)
-        if first and other and len(self.cases) == 1 and first == _pick(plain_verdict(other).findings, key):
+        tested = [name for name, value in case.args.items() if leaves(value) & leaves(*case.facts)]
+        if not other or len(self.cases) > 1 or any(example.args[name] == other.args[name] for name in tested):
+            return finding._replace(changes=None)
+        if first and first == _pick(plain_verdict(other).findings, key):
             return first
         return finding._replace(changes=None)
 

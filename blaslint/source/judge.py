@@ -10,7 +10,7 @@ from blaslint.catalog.expressions import names_in
 from blaslint.engine.call import Call
 from blaslint.engine.verdict import Prediction, Verdict
 from blaslint.source import Options, cases
-from blaslint.source.algebra.polynomial import Atom, Number, leaves, singled_out, substitute
+from blaslint.source.algebra.polynomial import Atom, Number, equal, leaves, lone, of, singled_out, substitute
 from blaslint.source.inquiry import as_call, inquire, is_proved, plain_verdict
 from blaslint.source.interpreter.machine import Machine
 from blaslint.source.interpreter.sites import Case, Site
@@ -81,9 +81,21 @@ def _tested(case: Case) -> set[Atom]:
     }
 
 
+def _each_setting(case: Case, guarded: set[Atom]) -> Iterator[Case]:
+    """Where one boolean input alone picks all the values, `?:` is as good as a call on each side of an `if`."""
+    values = [case.args[param.name] for param in case.routine.values]
+    inputs = leaves(*values)
+    if len(inputs) == 1 and not inputs & (guarded | leaves(*case.facts)):
+        (option,) = inputs
+        test = lone(equal(of(option), 0))
+        if test and option.op == "symbol" and not leaves(*[substitute(value, {test: 0}) for value in values]):
+            yield from (cases.assigned(case, {option: setting}) for setting in (0, 1))
+
+
 def _variants(site: Site, guarded: set[Atom]) -> Iterator[Case]:
     """The call in any iteration, and then in the first and the last of each loop that is sure to reach it."""
     yield site.case
+    yield from _each_setting(site.case, guarded)
     used = leaves(*site.case.numbers)
     for counter in site.counters:
         if counter.atom in used and counter.atom not in guarded:

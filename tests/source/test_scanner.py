@@ -124,3 +124,8 @@ def test_several_processes_give_the_result_of_one(scan, monkeypatch):
 def test_the_pre_commit_hook_takes_every_source_suffix():
     (hook,) = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     assert all(re.search(hook["files"], f"src/a{suffix}") for suffix in SUFFIXES)
+
+
+def test_a_message_shows_no_value_that_was_only_an_example(scan):
+    code = f"void f(int m) {{ if (m >= 400) {gemv('m', 'm - 1')} }}"
+    assert messages(scan({"a.cu": code})) == [("a.cu", "lda = m - 1, but A has m rows")]

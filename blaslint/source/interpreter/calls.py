@@ -16,6 +16,7 @@ from blaslint.source.reading.definitions import Definition
 from blaslint.source.reading.syntax import bare_name, field, last, plain_name, text
 
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast", "dynamic_cast")
+_TAKE_REFERENCES = ("ref", "tie", "exchange", "from_chars", "advance")
 _ASSERTION = re.compile(r"assert|check|require|ensure|enforce|expect|verify|assume", re.IGNORECASE)
 _GETTER = re.compile(r"(?i)^(?!is|has).*?(size|dim|row|col|len|stride|count|num|width|height|pitch|ld|shape|extent)")
 _ELEMENTWISE = re.compile(r"(?i)fill|rand|print|dump|show|compare|zero|init\w*(data|matrix|array|vector|rand)")
@@ -82,7 +83,8 @@ def _named(machine: Machine, name: str, callee: Node, node: Node) -> Place:
     args = machine.arguments(given)
     if candidates:
         return functions.call(machine, candidates, args, node, home, explicit)
-    if (standard and name not in ("ref", "tie", "exchange")) or library.is_known(name):
+    is_index = node.parent is not None and node.parent.type == "subscript_argument_list" and name.isupper()
+    if (standard and name not in _TAKE_REFERENCES) or library.is_known(name) or is_index:
         library.pass_pointers(machine, args)
         if name.startswith(("cu", "nccl")) and not _GETTER.search(name):
             return nowhere(value=unknown(name))  # a status, which says nothing of the arguments
@@ -155,7 +157,7 @@ def _assertion(machine: Machine, name: str, given: Node) -> Place:
     if items and _STATUS.match(text(items[0])):
         return machine.locate(items[0])
     compares = items and items[0].type in ("binary_expression", "unary_expression", "parenthesized_expression")
-    if compares and not re.search(r"false|not|_[a-z]{2}$", name, re.IGNORECASE):
+    if (compares or (items and name == "assert")) and not re.search(r"false|not|_[a-z]{2}$", name, re.IGNORECASE):
         test = expressions.condition(machine, items[0])
         if "assert" in name.lower():
             machine.state.assume(test)

@@ -97,7 +97,8 @@ def forget_names(machine: Machine, node: Node) -> None:
         machine.guard(machine.load(place))
         machine.state.blur(place, surely=True)
     for name in machine.words(node):
-        if name in machine.frame.names or any(item.kind == "variable" for item in machine.definitions(name)):
+        is_variable = name in machine.frame.names or name in machine.outside
+        if is_variable or any(item.kind == "variable" for item in machine.definitions(name)):
             machine.frame.names[name] = nowhere(value=unknown(name, "vague"))
 
 

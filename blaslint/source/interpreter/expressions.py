@@ -55,6 +55,7 @@ def _comma(machine: Machine, node: Node) -> Place:
     return machine.locate(field(node, "right"))
 
 
+@handles(PLACES, "gnu_asm_expression")
 def _unreadable(machine: Machine, node: Node) -> Place:
     declarations.forget_names(machine, node)
     return nowhere(value=unknown("?", "vague"))

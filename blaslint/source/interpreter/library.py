@@ -22,13 +22,14 @@ SUCCESS = 0
 PRINTERS = frozenset(("printf", "fprintf", "puts", "fputs", "putchar", "perror", "fflush"))
 _KNOWN = re.compile(
     r"(?:cu(?:da|blas|rand|solver|sparse|dnn|fft|tensor)|nccl|nvtx|sdk)[A-Z]|cu[A-Z]|make_\w*(?:Complex|\d)$|__|omp_"
-    r"|(?:f?abs|sqrt|pow|exp|log|log2|sin|cos|floor|ceil|round|fmax|fmin)f?$|s?rand$|drand48$|ato[ilf]$|str|mem|"
-    r"(?:f|s|sn)?(?:scanf|printf)$|f(?:open|close|read|write)$|clock|time$|gettimeofday$|getchar$|getenv$|dim3$"
+    r"|clock|std::|thrust::|(?:(?:f?abs|sqrt|pow|exp|log(?:2|10)?|a?(?:sin|cos|tan)h?|floor|ceil|round|fm(?:ax|in|od))f?"
+    r"|s?rand|drand48|ato[ilf]|str[a-z]{3,5}|mem[a-z]{3,4}|(?:f|s|sn)?(?:scanf|printf)|f(?:open|close|read|write)"
+    r"|time|gettimeofday|getchar|getenv|u?sleep|qsort|dim3)$"
 )
 
 
 def is_known(name: str) -> bool:
-    """Whether it is a library's function: one that writes only through its pointers, and keeps none of them."""
+    """Whether it is a library's function or class: one that writes only through its pointers, and keeps none."""
     return _KNOWN.match(name) is not None
 
 

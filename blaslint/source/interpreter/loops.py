@@ -21,14 +21,20 @@ from blaslint.source.algebra.polynomial import (
     unknown,
 )
 from blaslint.source.interpreter import containers, declarations, expressions, statements
-from blaslint.source.interpreter.datatypes import VOID
+from blaslint.source.interpreter.datatypes import INTEGERS, REALS, VOID
 from blaslint.source.interpreter.machine import STATEMENTS, Argument, Counter, Machine, handles
 from blaslint.source.interpreter.state import State, differences, join, merge
 from blaslint.source.interpreter.values import MAX_LISTED, Address, Block, Place, Record, Void, as_record, nowhere
-from blaslint.source.reading.definitions import unwrap
+from blaslint.source.reading.definitions import Definition, unwrap
+from blaslint.source.reading.files import words_in
 from blaslint.source.reading.syntax import field, text
 
 _SIDE_EFFECT = re.compile(r"\(|--|\+\+")
+_ASSIGNED = re.compile(r"\b(\w++)\s*+(?:(?:[-+*/%|^]|<<)?=(?!=)|\+\+|--)|(?:\+\+|--)\s*+(\w+)")
+_MORE_THAN_ARITHMETIC = re.compile(
+    r"[&#]|>>|>\s*\(|\)\s*(?:[-+*/%]?=(?!=)|\+\+|--)|[-+]{2}\s*[(*]|\b(?:break|goto|return|throw|delete)\b"
+    r"|\b(?!(?:for|if|rand|printf|f?absf?|sqrtf?)\b)\w++\s*+\("
+)
 _EARLY_EXIT = re.compile(r"\b(?:break|goto|return)\b")
 
 
@@ -120,6 +126,8 @@ def _do(machine: Machine, node: Node) -> None:
 
 @handles(STATEMENTS, "for_statement")
 def _for(machine: Machine, node: Node) -> None:
+    if _pass_over(machine, node):
+        return
     test, update, body = node.child_by_field_name("condition"), field(node, "update"), field(node, "body")
     with machine.scope():
         start = field(node, "initializer")
@@ -138,6 +146,40 @@ def _for(machine: Machine, node: Node) -> None:
             fact for fact in machine.state.facts if fact in facts or counter.atom not in leaves(fact)
         )
         machine.state.write(counter.place, unknown(counter.atom.name, "vague"))
+
+
+def _pass_over(machine: Machine, loop: Node) -> bool:
+    """Most loops only do arithmetic on matrices. To forget what such a loop sets costs much less than to run it."""
+    source, frame = text(loop), machine.frame
+    if loop.has_error or frame.this or _MORE_THAN_ARITHMETIC.search(source):
+        return False
+    changed = {before or after for before, after in _ASSIGNED.findall(source)}
+    counters, arrays = [], []
+    for name in sorted(words_in(source)):
+        place = frame.names.get(name)
+        if not isinstance(place, Place):
+            if name in machine.outside or not all(item.is_constant for item in _variables(machine, name)):
+                return False
+        elif place.type and place.type.name in (*INTEGERS, *REALS):
+            counters += [(name, place)] * (name in changed)
+        elif name in changed or not (array := _matrix(machine, place)):
+            return False
+        else:
+            arrays.append(array)
+    for name, place in counters:
+        machine.state.write(place, None if place.type and place.type.name in REALS else unknown(name, "vague"))
+    for array in arrays:
+        machine.state.release(array)
+    return True
+
+
+def _variables(machine: Machine, name: str) -> list[Definition]:
+    return [item for item in machine.definitions(name) if item.kind == "variable"]
+
+
+def _matrix(machine: Machine, place: Place) -> Address | None:
+    array = containers.data(machine, place) or machine.load(place)
+    return array if isinstance(array, Address) and array.pointee and array.pointee.element.name in REALS else None
 
 
 class _Counter:

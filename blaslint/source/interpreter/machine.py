@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from blaslint.engine.call import Memory
 from blaslint.source.algebra.polynomial import Atom, Number, Poly, derived, divided, leaves, lone, singled_out, unknown
-from blaslint.source.interpreter.datatypes import INTEGERS, Type
+from blaslint.source.interpreter.datatypes import INTEGERS, VOID, Type
 from blaslint.source.interpreter.state import State
 from blaslint.source.interpreter.values import Address, Block, Origin, Place, Value, Void, nowhere
 from blaslint.source.reading.definitions import Definition, Table
@@ -179,6 +179,8 @@ class Machine:
             return derived("part", str(place.path[-1]), place.block, place.path)
         if kind and kind.inner and (address := self.pointer(value, kind.inner)):
             return address.retyped(kind.inner)
+        if isinstance(value, Address) and value.pointee == VOID and not (kind and kind.name in INTEGERS):
+            return value._replace(pointee=None)  # its declaration is not in sight, so its steps have no known size
         return None if isinstance(value, Void) else value
 
     def pointer(self, value: Value, pointee: Type | None = None) -> Address | None:

@@ -7,7 +7,7 @@ import re
 from tree_sitter import Node
 
 from blaslint.source.algebra.polynomial import Number, unknown
-from blaslint.source.interpreter import containers, declarations, functions, names, typenames
+from blaslint.source.interpreter import containers, declarations, functions, library, names, typenames
 from blaslint.source.interpreter.datatypes import AUTO, HANDLE, INTEGERS, REALS, Type
 from blaslint.source.interpreter.machine import EXPRESSIONS, Argument, Machine, handles
 from blaslint.source.interpreter.values import MAX_PARTS, Address, Block, Key, Place, Record, Value, Void
@@ -16,6 +16,7 @@ from blaslint.source.reading.syntax import bare_name, field, last, text
 
 _SCALAR_NAME = re.compile(r"_t$|int\b|index|size|^[A-Z]$", re.IGNORECASE)
 """A type that is not visible, and yet is surely no class."""
+_KEEPS_REFERENCES = re.compile(r"&|thread|ref|span|function")
 
 
 def initialize(machine: Machine, place: Place, given: Node | None, name: str) -> Place:
@@ -38,7 +39,9 @@ def initialize(machine: Machine, place: Place, given: Node | None, name: str) ->
         machine.state.write(place, declarations.stored(machine, first[0], kind, name) if first else empty)
     else:
         args = [machine.argument(item) for item in items]
-        if kind.name not in REALS:
+        if library.is_known(kind.name) and not _KEEPS_REFERENCES.search(kind.name):
+            library.pass_pointers(machine, args)
+        elif kind.name not in REALS:
             _lend_handles(args)
             functions.pass_blindly(machine, args, by_reference=not braces)
         machine.state.write(place, None if kind.name in REALS else unknown(name))

@@ -8,7 +8,7 @@ from blaslint.source.algebra.polynomial import Number, equal
 from blaslint.source.interpreter import declarations, expressions
 from blaslint.source.interpreter.machine import EXPRESSIONS, STATEMENTS, Machine, handles
 from blaslint.source.interpreter.state import State, merge
-from blaslint.source.reading.syntax import field, last
+from blaslint.source.reading.syntax import field, is_unreadable, last
 
 _STREAMS = ("std::cout", "std::cerr", "cout", "cerr")
 
@@ -16,7 +16,9 @@ _STREAMS = ("std::cout", "std::cerr", "cout", "cerr")
 @handles(STATEMENTS, "expression_statement")
 def _expression(machine: Machine, node: Node) -> None:
     code = machine.frame.unit.code
-    if not code.startswith(_STREAMS, node.start_byte) or code.find("blas", node.start_byte, node.end_byte) >= 0:
+    if is_unreadable(node):
+        declarations.forget_names(machine, node)
+    elif not code.startswith(_STREAMS, node.start_byte) or code.find("blas", node.start_byte, node.end_byte) >= 0:
         for child in node.named_children:
             machine.evaluate(child)
 

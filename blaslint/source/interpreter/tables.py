@@ -42,7 +42,8 @@ def copy(machine: Machine, target: Value, source: Value, size: Number | None, no
         return
     whole = Place(target.block, target.path)
     old = state.read(whole)
-    if not isinstance(source, Address) or target.single:
+    source = machine.pointer(source)
+    if source is None or target.single:
         state.release(target)
         return
     content = state.read(Place(source.block, source.path))

@@ -101,3 +101,45 @@ void semicolons(cublasHandle_t h, float *a, float *A, float *x, float *y) {
     cublasSgemv(h, CUBLAS_OP_N, rows, columns, a, A, columns, x, 1, a, y, 1)  // error: leading-dimension lda
     cudaFree(A);
 }
+
+void bystanders(cublasHandle_t h, float *a, float *A, float *y, int *picks) {
+    int rows = 8, columns = 4;
+    float *x;
+    cudaMalloc(&x, 4);
+    assert(x);
+    dim3 grid(rows, columns);
+    A[IDX2C(0, 0, rows)] = tanh(columns);
+    for (int i = 0; i < rows * columns; i++) A[i] = i % rows;
+    cublasSgemv(h, CUBLAS_OP_N, rows, columns, a, A, columns, y, 1, a, out, 1);  // error: leading-dimension lda
+    cublasSscal(h, rows, a, x, 1);  // error: out-of-bounds x
+}
+
+void changed_unseen(cublasHandle_t h, float *a, float *A, float *x, float *y, char *digits) {
+    int parsed = 1, assembled = 1, counted = 1, stepped = 1, shifted = 1;
+    std::from_chars(digits, digits + 2, parsed);
+    asm("" : "=r"(assembled));
+    for (int i = 0; i < 3; i++) counted += 1, ++stepped, shifted <<= 1;
+    cublasSgemv(h, CUBLAS_OP_N, 4, 4, a, A, parsed, x, 1, a, y, 1);
+    cublasSgemv(h, CUBLAS_OP_N, 4, 4, a, A, assembled, x, 1, a, y, 1);
+    cublasSgemv(h, CUBLAS_OP_N, 4, 4, a, A, counted, x, 1, a, y, 1);
+    cublasSgemv(h, CUBLAS_OP_N, 4, 4, a, A, stepped, x, 1, a, y, 1);
+    cublasSgemv(h, CUBLAS_OP_N, 4, 4, a, A, shifted, x, 1, a, y, 1);
+}
+
+void undeclared(cublasHandle_t h, float *a, int *info) {
+    cudaMalloc((void **)&vector, 400);
+    cublasSscal(h, 10, a, vector + 1, 1);
+    cublasSscal(h, 101, a, vector, 1);  // error: out-of-bounds x
+    cudaMalloc((void **)&table, 4 * sizeof(float *));
+    cudaMemcpy(table, listed, 4 * sizeof(float), cudaMemcpyHostToDevice);
+    cublasSgetrfBatched(h, 4, table, 4, NULL, info, 4);  // error: table-copy A
+}
+
+void options(cublasHandle_t h, float *a, float *A, float *B, float *C, bool flip, bool wide, int n) {
+    cublasOperation_t op = flip ? CUBLAS_OP_T : CUBLAS_OP_N;
+    cublasSgemm(h, op, CUBLAS_OP_N, 8, 2, 4, a, A, flip ? 4 : 8, B, 4, a, C, 8);
+    cublasSgemm(h, op, CUBLAS_OP_N, 8, 2, 4, a, A, flip ? 8 : 4, B, 4, a, C, 8);  // error: leading-dimension lda
+    cublasSgemm(h, op, CUBLAS_OP_N, 8, 2, 4, a, A, wide ? 8 : 4, B, 4, a, C, 8);
+    cublasSgemm(h, CUBLAS_OP_N, CUBLAS_OP_N, n ? n : 8, 2, 4, a, A, 4, B, 4, a, C, 8);
+    if (flip) cublasSgemm(h, op, CUBLAS_OP_N, 8, 2, 4, a, A, 4, B, 4, a, C, 8);
+}
