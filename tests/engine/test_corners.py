@@ -11,6 +11,7 @@ GEMM = {"transa": "N", "transb": "N", "m": 4, "n": 4, "k": 4, "lda": 4, "ldb": 4
 STRIDED = GEMM | {"strideA": 16, "strideB": 16, "strideC": 16, "batchCount": 1}
 FLOATS = {"Atype": "R_32F", "Btype": "R_32F", "Ctype": "R_32F", "computeType": "32F", "algo": -1}
 INT8 = FLOATS | {"Atype": "R_8I", "Btype": "R_8I", "Ctype": "R_32I", "computeType": "32I"}
+BACKWARD = STRIDED | FLOATS | {"Atype": "R_16BF", "Btype": "R_16BF", "strideC": -32, "batchCount": 2}
 GEAM = {"transa": "N", "transb": "N", "m": 2, "n": 3, "lda": 3, "ldb": 3, "ldc": 3}
 GEMV = {"trans": "N", "m": 4, "n": 4, "lda": 4} | INCS
 SYRK = {"uplo": "U", "trans": "N", "n": 4, "k": 4, "lda": 4, "ldc": 4}
@@ -53,6 +54,9 @@ MATINV = {"n": 33, "lda": 33, "lda_inv": 33}
             None,
         ),
         ("Sgemv", GEMV | {"alpha": 0, "beta": 1, "y": None}, ["null-pointer"], "silent", 0),
+        ("GemmStridedBatchedEx", BACKWARD | {"k": 0, "algo": "AUTOTUNE"}, ["unsupported"], "unknown", None),
+        ("GemmStridedBatchedEx", BACKWARD | {"m": 8, "lda": 8, "ldc": 8, "alpha": 0}, ["unsupported"], "unknown", None),
+        ("GemmStridedBatchedEx", BACKWARD, [], "ok", 0),
         ("Sgemv", GEMV | {"A": HOST}, ["residency"], "fault", 0),
         ("Sgbmv", GEMV | {"kl": 1, "ku": 1, "alpha": 0, "A": None}, ["null-pointer"], "unknown", None),
         ("Ssyrk", SYRK | {"k": 0, "beta": 1, "C": None}, ["null-pointer"], "silent", 0),

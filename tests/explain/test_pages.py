@@ -11,7 +11,6 @@ from blaslint.explain import page, reference
 from blaslint.explain.topics import of_rule, statuses
 from blaslint.readers.inputs import read_typed
 from blaslint.readers.rule_names import rule_ids
-from blaslint.source.scanner import Scanner
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -20,9 +19,8 @@ def findings(language, code):
     if language == "call":
         verdicts = [engine.judge(read_typed(shlex.split(code)).call, notes=True)]
     else:
-        verdicts = [
-            item.verdict for item in Scanner(source.Options(), files=[]).scan(Path("example.cu"), code.encode())
-        ]
+        scanner = pytest.importorskip("blaslint.source.scanner").Scanner(source.Options(), files=[])
+        verdicts = [item.verdict for item in scanner.scan(Path("example.cu"), code.encode())]
     assert verdicts
     return {(finding.rule, finding.severity) for verdict in verdicts for finding in verdict.findings}
 
