@@ -107,7 +107,7 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for
 @pytest.mark.parametrize(
     ("suffix", "content", "line", "message"),
     [
-        ("json", '{"routine": "sscal",\n"args": {},\n}', 2, "a trailing comma"),
+        ("json", '{"routine": "sscal",\n"args": {},\n}', 2, "trailing comma"),
         ("json", "// mine\n[]", 1, "no comments"),
         ("yaml", "```yaml\ncalls: []\n```", 1, "a Markdown fence"),
         ("toml", "routine\xa0= 1", 1, "a no-break space"),
