@@ -1,7 +1,7 @@
 """The routines that blaslint knows, by any of their spellings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from blaslint.catalog import build, files, forms
@@ -60,7 +60,7 @@ def find(name: str, api: str | None = None, target: str | None = None, default_t
         )
     api = next((each for each in possible if default_target in APIS[each]), possible[0])
     target = target or (default_target if default_target in APIS[api] else APIS[api][0])
-    for family in sorted(files.families(), key=lambda family: not any(word in stem for word in family.split("-"))):
+    for family in sorted(files.families(), key=lambda family: not files.is_named_in(family, stem)):
         known = forms.of_family(family)
         if form := known.get((stem, api, bool(wide))):
             return build.routine(form, target)
@@ -80,8 +80,8 @@ def _find_lt(name: str) -> Routine:
     raise UnknownRoutine(name, f"is not one of the cuBLASLt routines that have rules: {', '.join(lt.names())}")
 
 
-def routines(target: str | None = None) -> Iterator[Routine]:
+def routines(target: str | None = None, families: Iterable[str] | None = None) -> Iterator[Routine]:
     """Every entry point that takes no descriptors, family by family. `catalog.lt.routines` has the others."""
-    for family in files.families():
+    for family in files.families() if families is None else families:
         for form in forms.of_family(family).values():
             yield from (build.routine(form, each) for each in APIS[form.api] if target in (each, None))

@@ -17,14 +17,28 @@ class RuleError(Exception):
 
 
 @cache
+def _text(stem: str) -> str:
+    return (FOLDER / f"{stem}.toml").read_text("utf-8")
+
+
+@cache
 def read(stem: str) -> Table:
-    with (FOLDER / f"{stem}.toml").open("rb") as file:
-        return tomllib.load(file)
+    return tomllib.loads(_text(stem))
 
 
 @cache
 def families() -> tuple[str, ...]:
     return tuple(sorted(path.stem for path in FOLDER.iterdir() if path.suffix == ".toml"))
+
+
+def is_named_in(family: str, name: str) -> bool:
+    """A file's name lists its routines, so that the right one can be read first."""
+    return any(word in name for word in family.split("-"))
+
+
+def may_print(family: str, name: str) -> bool:
+    """A family prints its own routines' names, and those that its file spells out with no precision letter."""
+    return is_named_in(family, name) or name.removeprefix("cblas_")[1:] in _text(family).lower()
 
 
 def conventions(section: str) -> Table:

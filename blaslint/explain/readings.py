@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from blaslint import catalog
+from blaslint.catalog import files
 from blaslint.catalog.model import Routine
 from blaslint.explain.parameters import blamed
 from blaslint.readers.messages import IllegalValue, read_messages
@@ -30,7 +31,7 @@ def readings(message: IllegalValue) -> list[Reading]:
         found = [reading._replace(library=OTHER_HOST, confirmed=False) for reading in _on_host(name, number)]
     else:
         targets = ("cublas", "openblas") if message.wording == "xerbla" else ("netlib", "openblas")
-        found = [reading for target in targets for reading in _printed(target).get((name, number), ())]
+        found = [reading for target in targets for reading in _printed(target, name).get(number, ())]
         found += _in_older_cublas(name, number) if message.wording == "xerbla" else ()
     unique: dict[tuple[str, str, str], Reading] = {}
     for reading in found:
@@ -41,18 +42,28 @@ def readings(message: IllegalValue) -> list[Reading]:
 def is_known(name: str) -> bool:
     """Whether some routine goes by this printed name."""
     name = name.lower().removeprefix("cublas")
-    return bool(_fortran_or_cblas(name) or _by_stem().get(name)) or any(key[0] == name for key in _printed("cublas"))
+    return bool(_fortran_or_cblas(name) or _with_batched_forms(name) or _printed("cublas", name))
+
+
+def _printed(target: str, name: str) -> dict[int, list[Reading]]:
+    return _printed_by(target, _families(name)).get(name, {})
+
+
+@lru_cache(maxsize=1024)
+def _families(name: str) -> tuple[str, ...]:
+    return tuple(family for family in files.families() if files.may_print(family, name))
 
 
 @cache
-def _printed(target: str) -> dict[tuple[str, int], list[Reading]]:
-    table = defaultdict(list)
-    for routine in _routines(target):
+def _printed_by(target: str, families: tuple[str, ...]) -> dict[str, dict[int, list[Reading]]]:
+    table: dict[str, dict[int, list[Reading]]] = defaultdict(lambda: defaultdict(list))
+    for routine in _routines(target, families):
         first_by_number: dict[int | None, str] = {}
         for answer in routine.answers:
             for param in blamed(routine, answer) if answer.printed else ():
                 swapped = routine.api == "cblas" and first_by_number.setdefault(answer.parameter, param) != param
-                table[_key(answer.printed)].append(Reading(routine, param, routine.library, row_major=swapped))
+                name, number = _key(answer.printed)
+                table[name][number].append(Reading(routine, param, routine.library, row_major=swapped))
     return table
 
 
@@ -63,16 +74,17 @@ def _key(printed: str) -> tuple[str, int]:
     return message.name.lower(), message.number
 
 
-def _routines(target: str) -> Iterator[Routine]:
+def _routines(target: str, families: tuple[str, ...]) -> Iterator[Routine]:
     """A host library's 64-bit build prints the same as its usual one."""
-    return (routine for routine in catalog.routines(target) if target == "cublas" or "64" not in routine.name)
+    routines = catalog.routines(target, families)
+    return (routine for routine in routines if target == "cublas" or "64" not in routine.name)
 
 
 def _on_host(name: str, number: int) -> Iterator[Reading]:
     if (routine := _fortran_or_cblas(name)) and 1 <= number <= len(routine.params):
         yield Reading(routine, routine.params[number - 1].name, routine.library)
     if routine:
-        yield from _printed("openblas").get((name, number), ())
+        yield from _printed("openblas", name).get(number, ())
 
 
 def _fortran_or_cblas(name: str) -> Routine | None:
@@ -84,7 +96,7 @@ def _fortran_or_cblas(name: str) -> Routine | None:
 
 def _in_older_cublas(name: str, number: int) -> Iterator[Reading]:
     """Older releases print the plain name for the batched forms too, and check routines that 13.1 is silent about."""
-    routines = _by_stem().get(name)
+    routines = _with_batched_forms(name)
     if not routines:
         return
     plain = [param for param in (_fortran_or_cblas(name) or routines[0]).params if param.kind != "handle"]
@@ -94,10 +106,14 @@ def _in_older_cublas(name: str, number: int) -> Iterator[Reading]:
             yield Reading(routine, param, OLDER_CUBLAS, confirmed=False)
 
 
+def _with_batched_forms(name: str) -> list[Routine]:
+    return _by_stem(_families(name)).get(name, [])
+
+
 @cache
-def _by_stem() -> dict[str, list[Routine]]:
+def _by_stem(families: tuple[str, ...]) -> dict[str, list[Routine]]:
     """cuBLAS's routines by their name in lower case, each followed by its batched forms."""
-    stems = {routine: routine.name.removeprefix("cublas").lower() for routine in _routines("cublas")}
+    stems = {routine: routine.name.removeprefix("cublas").lower() for routine in _routines("cublas", families)}
     table = {stem: [routine] for routine, stem in stems.items() if routine.api == "v2" and not stem.endswith("_64")}
     for routine, stem in stems.items():
         plain = stem.removesuffix("batched").removesuffix("strided")
