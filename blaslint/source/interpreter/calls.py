@@ -8,7 +8,17 @@ from tree_sitter import Node
 
 from blaslint.source import routines
 from blaslint.source.algebra.polynomial import Poly, derived, leaves, unknown
-from blaslint.source.interpreter import containers, expressions, functions, library, names, objects, sites, typenames
+from blaslint.source.interpreter import (
+    containers,
+    expressions,
+    functions,
+    hidden_macros,
+    library,
+    names,
+    objects,
+    sites,
+    typenames,
+)
 from blaslint.source.interpreter.datatypes import Type
 from blaslint.source.interpreter.machine import PLACES, Argument, Frame, Machine, handles
 from blaslint.source.interpreter.values import Address, Block, Closure, Function, Place, Record, nowhere
@@ -80,7 +90,7 @@ def _named(machine: Machine, name: str, callee: Node, node: Node) -> Place:
         return nowhere(value=objects.new(machine, node, made.element, count, given if count is None else None))
     if _ASSERTION.search(name) and not any(item.value for item in candidates):
         return _assertion(machine, name, given)
-    args = machine.arguments(given)
+    args = machine.arguments(given) if candidates else hidden_macros.arguments(machine, name, given)
     if candidates:
         return functions.call(machine, candidates, args, node, home, explicit)
     is_index = node.parent is not None and node.parent.type == "subscript_argument_list" and name.isupper()
@@ -164,7 +174,7 @@ def _assertion(machine: Machine, name: str, given: Node) -> Place:
         else:
             machine.guard_by(test)
         return nowhere()
-    args = machine.arguments(given)
+    args = hidden_macros.arguments(machine, name, given)
     if len(args) == 2 or any(arg.value in (1, 2) for arg in args):
         machine.guard(*[arg.value for arg in args])
     _unknown(machine, name, args)

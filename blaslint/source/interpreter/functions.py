@@ -150,7 +150,7 @@ def _pass(machine: Machine, arg: Argument, declared: list[Node]) -> None:
     if not spellings or any("&" in spelling and "const" not in spelling.rpartition("*")[2] for spelling in spellings):
         machine.state.blur(arg.place, surely=bool(spellings))
     if not spellings or not all(spelling.startswith("const") and spelling.count("*") == 1 for spelling in spellings):
-        _hand_over(machine, arg.value)
+        hand_over(machine, arg.value)
 
 
 def pass_blindly(machine: Machine, args: list[Argument], by_reference: bool) -> None:
@@ -158,10 +158,10 @@ def pass_blindly(machine: Machine, args: list[Argument], by_reference: bool) -> 
     for arg in args:
         if arg.node.type in _VARIABLES and (by_reference or arg.value == 0):
             machine.state.blur(arg.place)
-        _hand_over(machine, arg.value)
+        hand_over(machine, arg.value)
 
 
-def _hand_over(machine: Machine, value: Value) -> None:
+def hand_over(machine: Machine, value: Value) -> None:
     if isinstance(value, Closure):
         _blur_later_changes(machine, value)
         loops.repeat_unknown(machine, lambda: call_closure(machine, value, [], value.node))
@@ -316,4 +316,4 @@ def _block_macro(machine: Machine, node: Node) -> None:
     """`FOR_EACH(i, n) { ... }`, with a macro that is not visible."""
     with machine.scope():
         declarations.forget_names(machine, field(node, "declarator"))
-        _hand_over(machine, Closure(node, machine.frame.nested()))
+        hand_over(machine, Closure(node, machine.frame.nested()))

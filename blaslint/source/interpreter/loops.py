@@ -72,11 +72,17 @@ def _changes(machine: Machine, entry: State, began: int, has_calls: bool) -> lis
 
 
 def repeat_unknown(machine: Machine, iteration: Callable[[], object]) -> None:
-    """For a callback, which may run any number of times, or never."""
+    """For a callback, which may run any number of times, or never.
+
+    One that sets a pointer mode and makes no call is a scope guard: it changes the mode at a time that we do not know.
+    """
+    sites, last_set = len(machine.sites), {mode: mode.block.origin for mode in machine.handles}
     entry, _ = repeat(machine, iteration)
+    for mode in machine.handles if len(machine.sites) == sites else ():
+        mode.block.untracked |= mode.block.origin is not last_set.get(mode)
     for block, value in machine.state.store.items():
         if entry.content(block) is Void.BLANK:
-            entry.store[block] = value
+            entry.store[block] = join(None, Void.BLANK, value, [])
     machine.state = entry
 
 

@@ -10,7 +10,18 @@ from blaslint.source.algebra.polynomial import Number, unknown
 from blaslint.source.interpreter import containers, declarations, functions, library, names, typenames
 from blaslint.source.interpreter.datatypes import AUTO, HANDLE, INTEGERS, REALS, Type
 from blaslint.source.interpreter.machine import EXPRESSIONS, Argument, Machine, handles
-from blaslint.source.interpreter.values import MAX_PARTS, Address, Block, Key, Place, Record, Value, Void
+from blaslint.source.interpreter.values import (
+    MAX_PARTS,
+    Address,
+    Block,
+    Closure,
+    Key,
+    Place,
+    Record,
+    Value,
+    Void,
+    as_record,
+)
 from blaslint.source.reading.definitions import Definition
 from blaslint.source.reading.syntax import bare_name, field, last, text
 
@@ -42,7 +53,7 @@ def initialize(machine: Machine, place: Place, given: Node | None, name: str) ->
         if library.is_known(kind.name) and not _KEEPS_REFERENCES.search(kind.name):
             library.pass_pointers(machine, args)
         elif kind.name not in REALS:
-            _lend_handles(args)
+            _lend([arg.value for arg in args])
             functions.pass_blindly(machine, args, by_reference=not braces)
         machine.state.write(place, None if kind.name in REALS else unknown(name))
     return place._replace(type=None) if kind == AUTO else place
@@ -83,11 +94,11 @@ def _value(machine: Machine, kind: Type | None, node: Node, name: str) -> Value:
     return declarations.stored(machine, machine.argument(node), kind, name)
 
 
-def _lend_handles(args: list[Argument]) -> None:
-    """An object that is given a handle may set its pointer mode when it is destroyed, which we do not follow."""
-    for arg in args:
-        if isinstance(arg.value, Address) and arg.value.pointee == HANDLE:
-            arg.value.block.untracked = True
+def _lend(values: list[Value]) -> None:
+    """An object may change a variable, or a handle's pointer mode, when it is destroyed, which we do not follow."""
+    for value in values:
+        if isinstance(value, Address) and (value.pointee == HANDLE or (value.single and not value.block.constant)):
+            value.block.untracked = True
 
 
 def _build(machine: Machine, place: Place, kind: Type, items: list[Node], name: str) -> None:
@@ -99,13 +110,18 @@ def _build(machine: Machine, place: Place, kind: Type, items: list[Node], name: 
             if item.value:
                 set_member(machine, place, item.name, item.value)
     constructors = functions.methods(machine, kind, kind.name)
+    has_destructor = any("~" + base in table for base in frame.owners for table in frame.tables)
     if not constructors and not frame.open_class and len(frame.owners) == 1:
         _aggregate(machine, place, [item.name for item in fields], items)
-        return
-    args = [machine.argument(item) for item in items]
-    if any("~" + base in table for base in frame.owners for table in frame.tables):
-        _lend_handles(args)
-    functions.construct(machine, place, constructors, args, items[0] if items else None)
+        kept = list(as_record(machine.state.read(place)).parts.values())
+    else:
+        args = [machine.argument(item) for item in items]
+        kept = [arg.value for arg in args]
+        functions.construct(machine, place, constructors, args, items[0] if items else None)
+    if has_destructor:
+        _lend(kept)
+        for callback in (value for value in kept if isinstance(value, Closure)):
+            functions.hand_over(machine, callback)
 
 
 def _aggregate(machine: Machine, place: Place, fields: list[str], items: list[Node]) -> None:
@@ -132,7 +148,9 @@ def _is_copy(machine: Machine, place: Place, item: Node) -> bool:
 
 def set_member(machine: Machine, owner: Place, name: str, initializer: Node) -> None:
     place = names.member(machine, owner, name)
-    if any(b"&" in (item.declarator.text or b"") for item in machine.definitions(name) if item.is_field):
+    holder = owner.type.holder if owner.type else None
+    declared = (holder and holder.members.get(name)) or machine.definitions(name)
+    if any(b"&" in (item.declarator.text or b"") for item in declared if item.is_field):
         for other in machine.mentioned(initializer):  # the member is a reference, and we keep no second way to it
             other.block.untracked = True
             machine.state.blur(other, surely=True)

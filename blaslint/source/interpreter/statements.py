@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from tree_sitter import Node
 
 from blaslint.source.algebra.polynomial import Number, equal
-from blaslint.source.interpreter import declarations, expressions
+from blaslint.source.interpreter import declarations, expressions, hidden_macros, loops
 from blaslint.source.interpreter.machine import EXPRESSIONS, STATEMENTS, Machine, handles
 from blaslint.source.interpreter.state import State, merge
 from blaslint.source.reading.syntax import field, is_unreadable, last
@@ -26,8 +28,13 @@ def _expression(machine: Machine, node: Node) -> None:
 @handles(STATEMENTS, "compound_statement")
 def _block(machine: Machine, node: Node) -> None:
     with machine.scope():
+        previous = None
         for child in machine.entry_statements if node == machine.entry_body else node.named_children:
-            machine.execute(child)
+            if previous and machine.state.alive and hidden_macros.governs(previous, child):
+                loops.repeat_unknown(machine, partial(machine.execute, child))
+            else:
+                machine.execute(child)
+            previous = child
 
 
 @handles(EXPRESSIONS, "compound_statement")

@@ -29,7 +29,9 @@ def resolve(machine: Machine, node: Node) -> Type:
     if kind == "placeholder_type_specifier":
         return AUTO
     if kind == "decltype":
-        return machine.locate(last(node)).type or AUTO
+        unevaluated = machine.state.copy()
+        found, machine.state = machine.locate(last(node)).type, unevaluated
+        return found or AUTO
     if kind in CLASSES:
         name = bare_name(node) if node.child_by_field_name("name") else anonymous(node)
         return _class(machine, name, ()) or Type(name)

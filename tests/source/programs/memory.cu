@@ -58,6 +58,9 @@ void lifetimes(cublasHandle_t h, bool failed) {
   cudaFree(x);
   cublasSscal(h, 8, &two, x, 1);  // error: freed-memory x
   x = on_device(8);
+  gpuErrchk(cudaFree(x));
+  cublasSscal(h, 8, &two, x, 1);  // error: freed-memory x
+  x = on_device(8);
   cublasSscal(h, 8, &two, x, 1);
   cublasSscal(h, 8, &two, never, 1);  // error: null-pointer x
   ALLOCATE(elsewhere, 8);
@@ -106,4 +109,12 @@ void transfers() {
 void sized_by_target(cublasHandle_t h) {
   float *x = (float *)malloc(8 * sizeof *x);
   cblas_sscal(9, 2, x, 1);  // error: out-of-bounds x
+}
+
+void faults_in_sections(cublasHandle_t h) {
+  float two = 2, *x;
+  cudaMalloc(&x, 32);
+  SECTION("too long") {
+    cublasSscal(h, 9, &two, x, 1);  // error: out-of-bounds x
+  }
 }

@@ -261,3 +261,34 @@ void transposes(cuComplex *A, cuComplex *C, const cuComplex *given) {
   cublasCgeam(h, CUBLAS_OP_T, CUBLAS_OP_T, 2, 3, &unit, A, 3, &listed, C, 3, C, 2);
   cublasCgeam(h, N, CUBLAS_OP_T, 2, 3, given, NULL, 2, &unit, A, 3, C, 2);
 }
+
+void freed_by_a_guard() { float *x; cudaMalloc(&x, 32); auto guard = finally([&] { cudaFree(x); }); SCAL(8, x); }
+void freed_by_a_macro() { float *x; cudaMalloc(&x, 32); DEFER(cudaFree(x)); SCOPE_EXIT({ cudaFree(x); }); SCAL(8, x); }
+void freed_on_failure() { float *x, *y; cudaMalloc(&x, 32); CUDA_TRY(cudaMalloc(&y, 32), cudaFree(x)); ON_ERROR(cudaFree(x)); SCAL(8, x); }
+void named_but_not_freed() { float *x; cudaMalloc(&x, 32); decltype(cudaFree(x)) status; SCAL(8, x); }
+
+template <class F> struct Finally { F f; Finally(F f) : f(f) {} ~Finally() { f(); } };
+template <class F> struct AtExit { F f; ~AtExit() { f(); } };
+#define WITH_MODE_RESTORED(...) { \
+  cublasCreate(&h); \
+  float *norm; cudaMalloc(&norm, 4); \
+  { __VA_ARGS__; cublasSetPointerMode(h, CUBLAS_POINTER_MODE_DEVICE); cublasSnrm2(h, 8, x, 1, norm); } \
+  SCAL(8, x); }
+#define TO_HOST cublasSetPointerMode(h, CUBLAS_POINTER_MODE_HOST)
+void restored_by_a_macro(float *x) WITH_MODE_RESTORED(DEFER(TO_HOST))
+void restored_by_a_callback(float *x) WITH_MODE_RESTORED(auto guard = finally([&] { TO_HOST; }))
+void restored_by_a_class(float *x) WITH_MODE_RESTORED(Finally guard([&] { TO_HOST; }))
+void restored_by_an_aggregate(float *x) WITH_MODE_RESTORED(AtExit guard{[&] { TO_HOST; }})
+
+void set_by_macros(float *A, float *x, float *y) {
+  int reset = 8, counted = 1, repeated = 0;
+  DEFER(reset = 0); UNROLL(7, counted++); REPEAT(8) { repeated++; }
+  GEMV(8, 8, A, reset, x, y); GEMV(8, 8, A, counted, x, y); GEMV(8, 8, A, repeated, x, y);
+}
+void in_sections() { float *x; cudaMalloc(&x, 32); SECTION("a") { SCAL(8, x); cudaFree(x); } SECTION("b") { SCAL(8, x); } }
+void freed_under_a_macro() { float *x; cudaMalloc(&x, 32); IF_FAILED(status) cudaFree(x); SCAL(8, x); }
+
+struct Restorer { int *at, old; Restorer(int *at, int value) : at(at), old(*at) { *at = value; } ~Restorer() { *at = old; } };
+struct Alias { int &value; };
+void restored(float *A, float *x, float *y) { int lda = 8; { Restorer guard(&lda, 1); } GEMV(8, 8, A, lda, x, y); }
+void aliased(float *A, float *x, float *y) { int lda = 1; Alias alias{lda}; alias.value = 8; GEMV(8, 8, A, lda, x, y); }
