@@ -75,7 +75,8 @@ def _indirect(machine: Machine, place: Place, node: Node) -> Place:
 
 def _named(machine: Machine, name: str, callee: Node, node: Node) -> Place:
     given = field(node, "arguments")
-    if routine := routines.find(name, given.named_child_count, machine.program.dialect.target):
+    routine = routines.find(name, given.named_child_count, machine.program.dialect.target)
+    if routine and not sites.is_redefined(machine.program, routine):
         return nowhere(value=sites.visit(machine, routine, node))
     scope = typenames.qualifier(callee)
     standard = scope is not None and text(scope) in ("std", "thrust")
@@ -90,9 +91,9 @@ def _named(machine: Machine, name: str, callee: Node, node: Node) -> Place:
         return nowhere(value=objects.new(machine, node, made.element, count, given if count is None else None))
     if _ASSERTION.search(name) and not any(item.value for item in candidates):
         return _assertion(machine, name, given)
-    args = machine.arguments(given) if candidates else hidden_macros.arguments(machine, name, given)
     if candidates:
-        return functions.call(machine, candidates, args, node, home, explicit)
+        return functions.call(machine, candidates, machine.arguments(given), node, home, explicit)
+    args = hidden_macros.arguments(machine, name, given)
     is_index = node.parent is not None and node.parent.type == "subscript_argument_list" and name.isupper()
     if (standard and name not in _TAKE_REFERENCES) or library.is_known(name) or is_index:
         library.pass_pointers(machine, args)

@@ -16,6 +16,7 @@ from blaslint.source.interpreter import (
     calls,  # noqa: F401 (importing registers the handlers)
     constructed,
     functions,
+    sites,
     typenames,
 )
 from blaslint.source.interpreter.datatypes import Type
@@ -103,6 +104,7 @@ class Entries:
             machine.frame.unit, call = again
             with contextlib.suppress(Exhausted, RecursionError):
                 machine.evaluate(call)
+        machine.sites = [site for site in machine.sites if not sites.is_redefined(self.program, site.case.routine)]
         is_dead = self._is_dead(start)
         for index, site in enumerate(machine.sites):
             machine.guard(*site.case.numbers)

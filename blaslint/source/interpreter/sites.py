@@ -18,6 +18,7 @@ from blaslint.source.interpreter import functions, library, tables
 from blaslint.source.interpreter.machine import Argument, Counter, Machine
 from blaslint.source.interpreter.tables import Filling
 from blaslint.source.interpreter.values import Address, Origin, Place, Record, Value, Void
+from blaslint.source.reading.program import Program
 from blaslint.source.reading.syntax import Spot, field, plain_name, text
 
 MAX_GROUPS = 16
@@ -76,6 +77,16 @@ class Site:
     counters: tuple[Counter, ...]
     choices: tuple[Number, ...]
     """The facts that were learnt since the entry point called another function."""
+
+
+def is_redefined(program: Program, routine: Routine) -> bool:
+    """The program has a function of this name that takes letters where the library's takes enums."""
+    return any(
+        param.enum and param.enum.ctype != "char" and text(field(own, "type")) == "char"
+        for item in program.find(routine.name)
+        if item.kind == "function" and len(item.params) == len(routine.params)
+        for param, own in zip(routine.params, item.params, strict=True)
+    )
 
 
 def visit(machine: Machine, routine: Routine, node: Node) -> Value:
