@@ -241,3 +241,12 @@ def test_a_malformed_descriptor_is_an_input_error(args, message):
     with pytest.raises(SpecError) as raised:
         verdict(args)
     assert message in str(raised.value)
+
+
+@pytest.mark.parametrize("pointer", ["epilogue_aux_scale_pointer", "epilogue_aux_amax_pointer"])
+def test_an_auxiliary_scale_beside_an_fp8_result_leaves_the_status_open(pointer):
+    """Alone, this layout gives NOT_SUPPORTED. With such a pointer, cuBLASLt 13.1 gives INVALID_VALUE."""
+    unaligned = changed(FP8, Ddesc={"type": "R_8F_E4M3"}, Bdesc={"ld": 65})
+    assert verdict(unaligned).prediction.status == 15
+    found = verdict(changed(unaligned, **{pointer: DEVICE}))
+    assert (blamed(found), found.prediction.status) == ([("narrow-layout", "Bdesc")], None)
