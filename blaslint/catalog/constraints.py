@@ -11,7 +11,7 @@ from blaslint.catalog.expressions import constant, names_in
 from blaslint.catalog.model import Constraint, Operand, Param
 from blaslint.catalog.signatures import Signature
 
-_REQUIREMENT_KEYS = frozenset(("rule", "param", "broken", "message", "reason", "fix", "repair", "severity"))
+_REQUIREMENT_KEYS = files.words("each rule param broken message reason fix repair severity")
 
 
 def build(
@@ -35,7 +35,10 @@ def build(
         yield from (("types", found) for found in type_rules.constraints(signature, rows))
     for key, table in signature.table.get("requires", {}).items():
         files.refuse_unknown(table, _REQUIREMENT_KEYS, f"{signature.form.family}.toml, requires.{key}")
-        yield key, _requirement(signature, table)
+        for operand in table.get("each", "").split() or [""]:
+            own = {name: text.replace("$X", operand).replace("$x", operand.lower()) for name, text in table.items()}
+            if own["param"] in signature.slots:
+                yield key, _requirement(signature, own)
 
 
 @cache

@@ -95,7 +95,7 @@ def _needs(signature: Signature, role: str, sizes: list[str], layout: _Layout, b
     used = _all([*occupied, *runs, table.get("when", "")])
     if api == "fortran" and table.get("place") == "mode":
         return used, "True"
-    if not (blind := signature.answers.get("reads_unused")):
+    if not (blind := signature.spelled_out(signature.answers.get("reads_unused", ""))):
         return used, used
     # A kernel loads pointers from a table before it looks at any size, and CBLAS copies vectors before it checks.
     given = runs if signature.slots[role].table else occupied + runs * (api != "cblas")

@@ -2,12 +2,12 @@
 
 from typing import Any, Literal, NamedTuple
 
-from blaslint.catalog.model import Outcome, Routine
+from blaslint.catalog.model import Outcome
+from blaslint.engine.call import Call
+from blaslint.engine.scene import is_on_other_gpu
 from blaslint.engine.verdict import Verdict
 
 Agreement = Literal["agrees", "not observable", "unknown", "disagrees", "skipped"]
-
-_NOT_SUPPORTED = 15
 
 
 class Observation(NamedTuple):
@@ -50,13 +50,13 @@ class Result(NamedTuple):
     """It disagreed at first, and this is the answer of a fresh process."""
 
 
-def agreement(verdict: Verdict, seen: Observation, routine: Routine) -> Agreement:
+def agreement(verdict: Verdict, seen: Observation, call: Call) -> Agreement:
     predicted, outcome = verdict.prediction, seen.outcome
     if seen.skipped:
         return "skipped"
     if predicted.outcome == "unknown":
-        # Some legal calls are refused for want of a kernel of their size.
-        lacks_kernel = outcome == "rejected" and (routine.api == "lt" or seen.status == _NOT_SUPPORTED)
+        # The rules do not know every size for which cuBLASLt, or another GPU, has a kernel.
+        lacks_kernel = outcome == "rejected" and (call.routine.api == "lt" or is_on_other_gpu(call))
         is_fine = (outcome == "ok" and not seen.hung) or lacks_kernel
         return "disagrees" if verdict.ok and not is_fine else "unknown"
     first_line = seen.printed.partition("\n")[0]

@@ -182,6 +182,4 @@ class Pool:
         self._queue.extendleft([order._replace(start=order.start + 1)] * (order.start + 1 < len(calls)))
         for call in calls[order.start : order.start + 1]:
             call = on_machine(call, self.about)
-            yield Result(
-                agreement(judge(call), observation, call.routine), call.routine.name, observation, write_call(call)
-            )
+            yield Result(agreement(judge(call), observation, call), call.routine.name, observation, write_call(call))

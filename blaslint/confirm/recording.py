@@ -89,7 +89,7 @@ class Replay:
 def judged(row: dict[str, Any], target: str) -> tuple[Verdict, Result]:
     call, observation = read_call(row["call"], target), _observation(row["observed"])
     verdict = judge(call)
-    return verdict, Result(agreement(verdict, observation, call.routine), call.routine.name, observation, row["call"])
+    return verdict, Result(agreement(verdict, observation, call), call.routine.name, observation, row["call"])
 
 
 def _observation(table: Any) -> Observation:

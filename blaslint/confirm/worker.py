@@ -72,7 +72,7 @@ class Worker:
         results = []
         for call, verdict, observation in made:
             observation = observation._replace(sync=sync) if sync else observation
-            found = agreement(verdict, observation, call.routine)
+            found = agreement(verdict, observation, call)
             spec = write_call(call) if order.wants_specs or found == "disagrees" else None
             results.append(Result(found, call.routine.name, observation, spec))
         return Report(results, is_dead=bool(sync), next_is_alone=next_is_alone)

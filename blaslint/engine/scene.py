@@ -17,6 +17,10 @@ CONFIRMED_ARCHITECTURE = 90
 UNDESCRIBED = Pointer(offset=None)
 
 
+def is_on_other_gpu(call: Call) -> bool:
+    return call.machine.architecture not in (None, CONFIRMED_ARCHITECTURE)
+
+
 def environment(call: Call) -> dict[str, Any]:
     """The names that a rule's expressions can use: the arguments, with each scalar as its value."""
     values = dict(call.args)
@@ -26,7 +30,7 @@ def environment(call: Call) -> dict[str, Any]:
             scalar = scalar.value
         values[name] = UNKNOWN if scalar is None else scalar
     values["facts"] = ("device_mode",) if call.pointer_mode == "device" else ()
-    if call.machine.architecture not in (None, CONFIRMED_ARCHITECTURE):
+    if is_on_other_gpu(call):
         values["facts"] += ("other_gpu",)
     if call.routine.derived:
         values |= {"pointers": PointerFacts(call.args), "architecture": call.machine.architecture or 0}

@@ -53,7 +53,7 @@ def defective(call: Call) -> Iterator[Call]:
         pointer = given if isinstance(given, Pointer) else Pointer(dtype=use.dtype, value=value)
         wrong: list[Pointer | None] = [None]
         if call.routine.target == "cublas":
-            wrong.append(pointer._replace(memory="device" if use.side == "host" else "host"))
+            wrong.append(pointer._replace(memory="device" if use.side == "host" else "host", buffer=None))
         if use.side == "device" and not operand.table and pointer.bytes and use.dtype and DTYPES[use.dtype].size > 1:
             skew = DTYPES[use.dtype].size // 2
             wrong.append(pointer._replace(offset=(pointer.offset or 0) + skew, bytes=pointer.bytes + skew))

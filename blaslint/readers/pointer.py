@@ -45,13 +45,14 @@ def completed(pointer: Pointer, itemsize: int | None) -> Pointer:
     return pointer._replace(strides=strides, bytes=size)
 
 
-def share_sizes(args: dict[str, Any]) -> None:
-    """The size of a named allocation need be given only once. A shape can be that of a view, so it does not count."""
+def share_allocations(args: dict[str, Any]) -> None:
+    """A named allocation's size and memory need be given only once. A shape can be a view's, so it does not count."""
     named = {name: each for name, each in args.items() if type(each) is Pointer and type(each.buffer) is str}
     sizes = {each.buffer: each.bytes for each in named.values() if each.bytes is not None and each.shape is None}
+    kinds = {each.buffer: each.memory for each in named.values() if each.memory}
     for name, each in named.items():
-        if each.bytes is None:
-            args[name] = each._replace(bytes=sizes.get(each.buffer))
+        size = sizes.get(each.buffer) if each.bytes is None else each.bytes
+        args[name] = each._replace(bytes=size, memory=each.memory or kinds.get(each.buffer))
 
 
 def _entries(value: object, itemsize: int | None) -> Pointer | list[Pointer | None]:

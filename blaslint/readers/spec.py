@@ -153,7 +153,7 @@ def _bind_slowly(routine: Routine, given: Mapping[str, Any], describe: Describe 
     for name, items in args.items():
         if isinstance(items, list) and len(items) < args["group_count"]:
             raise SpecError(f"has {len(items)} items, but group_count is {args['group_count']}", (keys[name],))
-    pointer.share_sizes(args)
+    pointer.share_allocations(args)
     return args
 
 

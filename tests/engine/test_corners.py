@@ -12,6 +12,7 @@ STRIDED = GEMM | {"strideA": 16, "strideB": 16, "strideC": 16, "batchCount": 1}
 FLOATS = {"Atype": "R_32F", "Btype": "R_32F", "Ctype": "R_32F", "computeType": "32F", "algo": -1}
 INT8 = FLOATS | {"Atype": "R_8I", "Btype": "R_8I", "Ctype": "R_32I", "computeType": "32I"}
 BACKWARD = STRIDED | FLOATS | {"Atype": "R_16BF", "Btype": "R_16BF", "strideC": -32, "batchCount": 2}
+HALVES = GEMM | {"Atype": "R_16F", "Btype": "R_16F", "Ctype": "R_16F", "alpha": 0, "beta": 2, "A": None}
 GEAM = {"transa": "N", "transb": "N", "m": 2, "n": 3, "lda": 3, "ldb": 3, "ldc": 3}
 GEMV = {"trans": "N", "m": 4, "n": 4, "lda": 4} | INCS
 SYRK = {"uplo": "U", "trans": "N", "n": 4, "k": 4, "lda": 4, "ldc": 4}
@@ -29,7 +30,19 @@ MATINV = {"n": 33, "lda": 33, "lda_inv": 33}
         ("Sgemm", GEMM | {"alpha": 0, "beta": 1, "C": None}, ["null-pointer"], "silent", 0),
         ("Sgemm", GEMM | {"alpha": 0, "beta": 2, "C": None}, ["null-pointer"], "rejected", 7),
         ("Sgemm", GEMM | {"beta": 1, "C": HOST}, ["residency"], "fault", 0),
-        ("Hgemm", GEMM | {"alpha": 0, "transa": "T", "A": None}, [], "ok", 0),
+        ("Hgemm", GEMM | {"alpha": 0, "transa": "T", "transb": "T", "A": None}, [], "ok", 0),
+        ("SgemmEx", HALVES, ["null-pointer"], "unknown", None),
+        ("SgemmEx", HALVES | {"beta": 0}, [], "ok", 0),
+        ("SgemmEx", HALVES | {"beta": 1}, [], "ok", 0),
+        ("SgemmEx", HALVES | {"Ctype": "R_32F"}, [], "ok", 0),
+        ("SgemmEx", HALVES | {"n": 1}, [], "ok", 0),
+        ("SgemmEx", HALVES | {"n": 1, "k": 1}, ["null-pointer"], "unknown", None),
+        ("SgemmEx", HALVES | {"m": 1, "n": 1}, ["null-pointer"], "unknown", None),
+        ("SgemmEx", HALVES | {"m": 1, "n": 8, "k": 8, "ldb": 8}, ["null-pointer"], "unknown", None),
+        ("GemmEx", HALVES | {"computeType": "32F", "algo": -1}, ["null-pointer"], "unknown", None),
+        ("GemmEx", HALVES | {"computeType": "16F", "algo": -1}, [], "ok", 0),
+        ("GemmEx", GEMM | FLOATS | {"algo": "AUTOTUNE", "C": None}, ["null-pointer"], "unknown", None),
+        ("GemmEx", GEMM | FLOATS | {"pointer_mode": "device", "beta": None}, ["null-pointer"], "unknown", None),
         ("SgemmStridedBatched", STRIDED | {"A": {"offset": 2}}, ["alignment"], "rejected", 15),
         ("SgemmStridedBatched", STRIDED | {"A": {"offset": 2}, "batchCount": 2}, ["alignment"], "fault", 0),
         ("SgemmStridedBatched", STRIDED | {"A": HOST}, ["residency"], "fault", 0),
@@ -150,3 +163,24 @@ def test_the_scalars_of_a_grouped_call(kind, compute, scalar):
     args |= {"Atype": kind, "Btype": kind, "Ctype": kind, "computeType": compute}
     assert blaslint.check("GemmGroupedBatchedEx", **args, alpha_array={"dtype": scalar}).ok
     assert blaslint.check("GemmGroupedBatchedEx", **args, Aarray=None).prediction.outcome == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("changes", "blamed"),
+    [
+        ({"strideA": -16}, ["strideA"]),
+        ({"strideA": 0, "strideB": 3}, ["strideB"]),
+        ({"strideB": 4, "strideC": -16}, ["strideC"]),
+        ({"strideA": -16, "computeType": "32F_FAST_TF32"}, []),
+    ],
+)
+def test_the_stride_that_a_complex_kernel_refuses_is_named(changes, blamed):
+    args = STRIDED | FLOATS | dict.fromkeys(("Atype", "Btype", "Ctype"), "C_32F") | {"batchCount": 2}
+    verdict = blaslint.check("GemmStridedBatchedEx", **args | changes)
+    assert [finding.param for finding in verdict.findings] == blamed
+    assert verdict.prediction.status == (15 if blamed else 0)
+
+
+def test_an_allocations_memory_need_be_given_only_once():
+    verdict = blaslint.check("Sgemm", **GEMM, A=ONE | HOST, B=ONE | {"offset": 64})
+    assert [(finding.rule, finding.param) for finding in verdict.findings] == [("residency", "A"), ("residency", "B")]
