@@ -87,7 +87,7 @@ def in_child(job):
 def apply(mutant):
     holder, key, new, _ = mutant
     holder[key] = new
-    for cached in (forms.of_family, forms._inherited, forms._specialised):
+    for cached in (forms.of_family, forms._inherited):
         cached.cache_clear()
 
 

@@ -60,12 +60,12 @@ def find(name: str, api: str | None = None, target: str | None = None, default_t
         )
     api = next((each for each in possible if default_target in APIS[each]), possible[0])
     target = target or (default_target if default_target in APIS[api] else APIS[api][0])
-    for family in sorted(files.families(), key=lambda family: not files.is_named_in(family, stem)):
+    for family in files.likeliest(stem):
         known = forms.of_family(family)
         if form := known.get((stem, api, bool(wide))):
             return build.routine(form, target)
         form = known.get((stem, "v2", bool(wide)))
-        if form and api == "legacy" and not form.table(target).get("handle", True):
+        if form and api == "legacy" and not form.variant(target).table.get("handle", True):
             return build.routine(form, target)
         if any(key[0] == stem for key in known):
             raise UnknownRoutine(name, f"has no {'64-bit ' * bool(wide)}{api} form")

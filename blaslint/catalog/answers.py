@@ -1,11 +1,14 @@
 """What cuBLAS does with a call, as an ordered list of steps from a form's `cublas` table."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cache
 
-from blaslint.catalog import files
+from blaslint.catalog import constraints, files
 from blaslint.catalog.files import Table
-from blaslint.catalog.model import Answer, Constraint, Source
+from blaslint.catalog.forms import Form
+from blaslint.catalog.model import Answer, Source
 from blaslint.catalog.signatures import Signature
 
 XERBLA = " ** On entry to {name} parameter number {number} had an illegal value"
@@ -20,10 +23,10 @@ _INVALID_VALUE, _NOT_SUPPORTED = 7, 15
 class Checks:
     """A library's own test of each parameter: the contract's, unless its `checks` table says otherwise."""
 
-    def __init__(self, signature: Signature, table: Table, constraints: Mapping[str, Sequence[Constraint]]) -> None:
+    def __init__(self, signature: Signature) -> None:
         self.signature = signature
-        self.own: Mapping[str, str] = table.get("checks", {})
-        self.constraints = constraints
+        self.own: Mapping[str, str] = signature.answers.get("checks", {})
+        self.constraints = constraints.by_word(signature)
 
     def fails(self, word: str) -> Source:
         return self.source(self.own.get(word) or f"bad({word})")
@@ -42,11 +45,28 @@ class Checks:
         return "(" + (" or ".join(f"({found.broken})" for found in self.constraints.get(word, ())) or "False") + ")"
 
 
-def for_cublas(signature: Signature, constraints: Mapping[str, Sequence[Constraint]]) -> Iterator[Answer]:
-    table = signature.answers
-    where = f"{signature.form.family}.toml, [{signature.form.key}.cublas]"
+def for_cublas(signature: Signature, form: Form) -> tuple[Answer, ...]:
+    return _named(signature, form.precision, form.stem)
+
+
+@cache
+def _named(signature: Signature, precision: str, stem: str) -> tuple[Answer, ...]:
+    names = {"P": precision, "name": stem, "NAME": stem.upper().ljust(6)}
+    return tuple(
+        replace(step, printed=step.printed.format_map(names)) if step.printed else step for step in _unnamed(signature)
+    )
+
+
+@cache
+def _unnamed(signature: Signature) -> tuple[Answer, ...]:
+    return tuple(_steps(signature))
+
+
+def _steps(signature: Signature) -> Iterator[Answer]:
+    """Their printed lines hold the pattern of the name."""
+    table, where = signature.answers, f"{signature.where}, cublas"
     files.refuse_unknown(table, _KEYS, where)
-    checks = Checks(signature, table, constraints)
+    checks = Checks(signature)
     numbers = table.get("rejects", {})
     order = table.get("order", "").split() or sorted(numbers, key=lambda role: abs(numbers[role]))
     main: Table = {"rejects": {role: numbers[role] for role in order}}
@@ -55,7 +75,7 @@ def for_cublas(signature: Signature, constraints: Mapping[str, Sequence[Constrai
         files.refuse_unknown(step, _STEP_KEYS, where)
         for role, number in step.get("rejects", {}).items():
             if role in signature.slots:
-                printed = _line(signature, table.get("prints"), number)
+                printed = _line(table.get("prints"), number)
                 numbered = (number if printed else None, printed, number if table.get("writes_info") else None)
                 yield Answer(checks.fails(role), "rejected", _INVALID_VALUE, *numbered, signature.name(role))
         if step is main and table.get("writes_info"):
@@ -63,7 +83,7 @@ def for_cublas(signature: Signature, constraints: Mapping[str, Sequence[Constrai
         if "when" in step:
             status, number = step.get("status"), step.get("number")
             outcome = step.get("outcome", "rejected" if status else "ok")
-            printed = number and _line(signature, step.get("prints", table.get("prints")), number)
+            printed = number and _line(step.get("prints", table.get("prints")), number)
             yield Answer(
                 checks.source(step["when"]), outcome, status, number, printed, None if status is None else info
             )
@@ -86,7 +106,5 @@ def _pointer_steps(signature: Signature, table: Table) -> Iterator[Table]:
     yield {"when": "True", "status": 0}
 
 
-def _line(signature: Signature, pattern: str | None, number: int) -> str | None:
-    form = signature.form
-    names = {"P": form.precision, "name": form.stem, "NAME": form.stem.upper().ljust(6)}
-    return pattern and XERBLA.format(name=pattern.format_map(names), number=number)
+def _line(pattern: str | None, number: int) -> str | None:
+    return pattern and XERBLA.format(name=pattern, number=number)

@@ -1,63 +1,64 @@
 """One form of a family, put together as a Routine."""
 
-from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from blaslint.catalog import answers, constraints, files, host_answers, operands, type_rules
+from blaslint.catalog import answers, constraints, files, host_answers, operands, signatures, type_rules
 from blaslint.catalog.forms import Form
-from blaslint.catalog.model import Constraint, Param, Routine, Transposition
+from blaslint.catalog.model import Param, Routine, Transposition
 from blaslint.catalog.signatures import Signature
 
 _KEYS = files.words(
     "name apis like precisions summary signature handle rename aliases kinds ctypes flags types increments runs",
     "let requires computes product transposed for cublas openblas netlib",
 )
+_HANDLE = Param("handle", "handle", "pointer")
 
 
 @cache
 def routine(form: Form, target: Any) -> Routine:
-    signature = Signature(form, target)
+    signature = signatures.of(form.variant(target))
     table = signature.table
-    settings = {key: value for key, value in table.items() if not (isinstance(value, dict) and _is_operand(key, value))}
-    files.refuse_unknown(settings, _KEYS, f"{form.family}.toml, [{form.key}]")
-    params = {role: signature.param(role) for role in signature.slots}
-    memory = {role: operands.build(signature, role) for role in signature.roles("pointer", "scalar")}
-    rows = type_rules.type_rows(signature)
-    contract: dict[str, list[Constraint]] = defaultdict(list)
-    for word, constraint in constraints.build(signature, params, memory, rows):
-        contract[word].append(constraint)
-    transposed = _transposition(signature)
+    params = {role: signature.param(role, form) for role in signature.slots}
     steps = (
-        answers.for_cublas(signature, contract)
+        answers.for_cublas(signature, form)
         if target == "cublas"
-        else host_answers.for_host(signature, contract, target, transposed)
+        else host_answers.for_host(signature, form, target, _transposition(signature))
     )
-    takes_handle = form.api == "v2" and table.get("handle", True)
     built = Routine(
+        **_common(signature),
         name=_name(form, ""),
         symbol=_name(form, form.suffix),
         family=_root(form),
-        summary=signature.table["summary"],
         target=target,
         api=form.api,
         library=files.conventions("libraries")[target],
-        params=(Param("handle", "handle", "pointer"),) * takes_handle + tuple(params.values()),
-        returns=_returns(signature),
-        operands=tuple(memory.values()),
-        constraints=tuple(constraint for group in contract.values() for constraint in group),
+        params=(_HANDLE,) * (form.api == "v2" and table.get("handle", True)) + tuple(params.values()),
+        returns=_returns(signature, form),
+        operands=tuple(operands.build(signature, role, form) for role in signature.roles("pointer", "scalar")),
+        constraints=tuple(constraints.build(signature, params)),
         answers=tuple(steps),
-        aliases=signature.aliases(),
-        type_rows=rows,
-        computes=signature.translate.rename(table.get("computes", "")),
-        product=tuple(signature.name(role) for role in table.get("product", "").split()),
-        transposed=transposed if table.get("transposed", {}).get("exact", True) else None,
     )
     if not signature.grouped:
         return built
     single = tuple(replace(param, per_group=False, indirect=False) for param in built.params)
     return replace(built, member=replace(built, params=single))
+
+
+@cache
+def _common(signature: Signature) -> dict[str, Any]:
+    table = signature.table
+    settings = {key: value for key, value in table.items() if not (isinstance(value, dict) and _is_operand(key, value))}
+    files.refuse_unknown(settings, _KEYS, signature.where)
+    return {
+        "summary": table["summary"],
+        "aliases": signature.aliases(),
+        "type_rows": type_rules.type_rows(signature),
+        "computes": signature.translate.rename(table.get("computes", "")),
+        "product": tuple(signature.name(role) for role in table.get("product", "").split()),
+        "transposed": _transposition(signature) if table.get("transposed", {}).get("exact", True) else None,
+    }
 
 
 def _is_operand(key: str, table: files.Table) -> bool:
@@ -80,11 +81,11 @@ def _name(form: Form, suffix: str) -> str:
     return f"cublas{form.stem}{suffix}" + "_64" * form.wide
 
 
-def _returns(signature: Signature) -> str:
-    if signature.form.api == "v2":
+def _returns(signature: Signature, form: Form) -> str:
+    if form.api == "v2":
         return "status"
     if "result" in signature.table["signature"].split() and "result" not in signature.slots:
-        return str(signature.fixed_dtype("result"))
+        return str(signature.fixed_dtype("result", form))
     return "void"
 
 

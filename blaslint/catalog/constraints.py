@@ -1,10 +1,10 @@
 """The contract on a form's plain values. Most of it follows from the parameters' kinds and the operands' shapes."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
-from blaslint.catalog import files, flag_rules, type_rules
+from blaslint.catalog import files, flag_rules, operands, type_rules
 from blaslint.catalog.dtypes import INTEGER_RANGES
 from blaslint.catalog.enums import ROW_MAJOR
 from blaslint.catalog.expressions import constant, names_in
@@ -14,31 +14,40 @@ from blaslint.catalog.signatures import Signature
 _REQUIREMENT_KEYS = files.words("each rule param broken message reason fix repair severity")
 
 
-def build(
-    signature: Signature, params: Mapping[str, Param], operands: Mapping[str, Operand], rows: type_rules.TypeRows
-) -> Iterator[tuple[str, Constraint]]:
-    """Each constraint, with the word by which the library's answers refer to it."""
-    flags = {param.name: param for param in params.values() if param.kind == "flag"}
-    owners = {name: operand for operand in operands.values() for name in (operand.ld, operand.inc) if name}
-    for role, param in params.items():
-        if param.kind == "flag":
-            yield role, flag_rules.constraint(param.name, signature.enums[role], param.legal)
-        elif param.kind in ("size", "count"):
-            yield role, _negative(param.name, param.kind)
-        elif param.kind == "ld":
-            yield from ((role, found) for found in _leading_dimension(owners[param.name], flags, params))
-        elif param.kind == "inc":
-            yield from ((role, found) for found in _increment(owners[param.name], signature.table.get("increments")))
-        if param.kind in ("size", "count", "ld", "inc", "stride"):
-            yield f"wide {role}", too_wide(param.name, param.ctype, signature.form.api)
-    if rows:
-        yield from (("types", found) for found in type_rules.constraints(signature, rows))
+def build(signature: Signature, params: Mapping[str, Param]) -> Iterator[Constraint]:
+    for word, own in by_word(signature).items():
+        yield from own
+        if (param := params.get(word)) and param.kind in ("size", "count", "ld", "inc", "stride"):
+            yield too_wide(param.name, param.ctype, signature.api)
+
+
+@cache
+def by_word(signature: Signature) -> Mapping[str, Sequence[Constraint]]:
+    """The constraints that hold in every width, under the words by which the library's answers refer to them."""
+    found = {role: list(_on_parameter(signature, role)) for role in signature.slots}
+    found["types"] = list(type_rules.constraints(signature)) if type_rules.type_rows(signature) else []
     for key, table in signature.table.get("requires", {}).items():
-        files.refuse_unknown(table, _REQUIREMENT_KEYS, f"{signature.form.family}.toml, requires.{key}")
+        files.refuse_unknown(table, _REQUIREMENT_KEYS, f"{signature.where}, requires.{key}")
         for operand in table.get("each", "").split() or [""]:
             own = {name: text.replace("$X", operand).replace("$x", operand.lower()) for name, text in table.items()}
             if own["param"] in signature.slots:
-                yield key, _requirement(signature, own)
+                found.setdefault(key, []).append(_requirement(signature, own))
+    return found
+
+
+def _on_parameter(signature: Signature, role: str) -> Iterator[Constraint]:
+    param = signature.params[role]
+    if param.kind == "flag":
+        yield flag_rules.constraint(param.name, signature.enums[role], param.legal)
+    elif param.kind in ("size", "count"):
+        yield _negative(param.name, param.kind)
+    elif param.kind in ("ld", "inc"):
+        arrays = (operands.untyped(signature, each) for each in signature.roles("pointer"))
+        owner = next(operand for operand in arrays if param.name in (operand.ld, operand.inc))
+        if param.kind == "ld":
+            yield from _leading_dimension(owner, signature.params)
+        else:
+            yield from _increment(owner, signature.table.get("increments"))
 
 
 @cache
@@ -54,9 +63,8 @@ def _negative(name: str, kind: str) -> Constraint:
     )
 
 
-def _leading_dimension(
-    operand: Operand, flags: Mapping[str, Param], params: Mapping[str, Param]
-) -> Iterator[Constraint]:
+def _leading_dimension(operand: Operand, params: Mapping[str, Param]) -> Iterator[Constraint]:
+    flags = {param.name: param for param in params.values() if param.kind == "flag"}
     ld, name, least = str(operand.ld), operand.name, operand.min_ld
     deciding = [flags[flag] for flag in flags if flag in names_in(least)]
     short = " and ".join(
@@ -83,6 +91,7 @@ def _leading_dimension(
         f"{name} is stored {stored}{f' ({settings})' if settings else ''}, so {ld} must be at least {{{least}}}.",
         f"{ld} = {{{least}}}",
         least,
+        doubt=f"{ld} < {least}",
     )
     yield Constraint(
         "leading-dimension",
@@ -92,6 +101,7 @@ def _leading_dimension(
         f"{ld} must be at least max(1, rows of {name}), even where {name} is empty.",
         f"{ld} = {{max(1, {least})}}",
         f"max(1, {least})",
+        doubt=f"{ld} < 1",
     )
 
 
@@ -123,7 +133,7 @@ def _increment(operand: Operand, policy: str | None) -> Iterator[Constraint]:
 
 @cache
 def too_wide(name: str, ctype: str, api: str) -> Constraint:
-    span = INTEGER_RANGES[ctype]
+    span, narrow = INTEGER_RANGES[ctype], INTEGER_RANGES["int32"]
     wrapped = f"({name} + {span.stop}) % {2 * span.stop} - {span.stop}"
     wider = "the _64 form of the routine, where there is one" if api in ("v2", "legacy") else "a 64-bit-integer build"
     return Constraint(
@@ -133,6 +143,7 @@ def too_wide(name: str, ctype: str, api: str) -> Constraint:
         f"{name} = {{{name}}} does not fit in {'a C int' if ctype == 'int32' else '64 bits'}",
         f"The limit is {span.stop - 1}, so the library receives {{{wrapped}}}.",
         f"use {wider}, or split the work" if ctype == "int32" else f"correct the computation of {name}",
+        doubt=f"not {narrow.start} <= {name} < {narrow.stop}",
     )
 
 

@@ -1,6 +1,7 @@
 """The rule files on disk."""
 
 import tomllib
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -31,14 +32,19 @@ def families() -> tuple[str, ...]:
     return tuple(sorted(path.stem for path in FOLDER.iterdir() if path.suffix == ".toml"))
 
 
-def is_named_in(family: str, name: str) -> bool:
-    """A file's name lists its routines, so that the right one can be read first."""
-    return any(word in name for word in family.split("-"))
+def likeliest(name: str) -> Iterator[str]:
+    """Every family. A file's name lists its routines, so that the right one can be read first."""
+    yield from (family for family in families() if _is_named_in(family, name))
+    yield from (family for family in families() if not _is_named_in(family, name))
+
+
+def _is_named_in(family: str, name: str) -> bool:
+    return any(map(name.__contains__, family.split("-")))
 
 
 def may_print(family: str, name: str) -> bool:
     """A family prints its own routines' names, and those that its file spells out with no precision letter."""
-    return is_named_in(family, name) or name.removeprefix("cblas_")[1:] in _text(family).lower()
+    return _is_named_in(family, name) or name.removeprefix("cblas_")[1:] in _text(family).lower()
 
 
 def conventions(section: str) -> Table:

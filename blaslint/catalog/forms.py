@@ -1,7 +1,7 @@
 """A rule file's tables, expanded into one form for each precision and API."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, reduce
 from typing import NamedTuple
 
 from blaslint.catalog import files
@@ -34,8 +34,29 @@ class Form(NamedTuple):
     suffix: str
     """What cuBLAS adds to the exported name."""
 
-    def table(self, target: str) -> Table:
-        return _specialised(self.family, self.key, (self.precision, self.api, target))
+    def variant(self, target: str) -> "Variant":
+        traits = (self.precision, self.api, target)
+        tags = tuple(tags for tags in _inherited(self.family, self.key).get("for", ()) if _applies(tags, traits))
+        return Variant(self.family, self.key, self.api, target, tags)
+
+    @property
+    def integer(self) -> str:
+        return "int64" if self.wide else "int32"
+
+
+class Variant(NamedTuple):
+    """What the forms of one table have in common, if the same `for` tables apply to them."""
+
+    family: str
+    key: str
+    api: str
+    target: str
+    tags: tuple[str, ...]
+
+    @property
+    def table(self) -> Table:
+        table = _inherited(self.family, self.key)
+        return reduce(files.merged, (table["for"][tags] for tags in self.tags), table)
 
 
 @cache
@@ -70,12 +91,8 @@ def _inherited(family: str, key: str) -> Table:
 
 
 @cache
-def _specialised(family: str, key: str, traits: tuple[str, str, str]) -> Table:
-    """With the `for` tables that apply. Their keys list precisions, APIs and targets, and each list must fit."""
-    table = _inherited(family, key)
-    for tags, changes in table.get("for", {}).items():
-        words = set(tags.split())
-        lists = (words - _API_TAGS - _TARGET_TAGS, words & _API_TAGS, words & _TARGET_TAGS)
-        if all(not listed or trait in listed for trait, listed in zip(traits, lists, strict=True)):
-            table = files.merged(table, changes)
-    return table
+def _applies(tags: str, traits: tuple[str, str, str]) -> bool:
+    """The key of a `for` table lists precisions, APIs and targets, and each list must fit."""
+    words = set(tags.split())
+    lists = (words - _API_TAGS - _TARGET_TAGS, words & _API_TAGS, words & _TARGET_TAGS)
+    return all(not listed or trait in listed for trait, listed in zip(traits, lists, strict=True))

@@ -4,11 +4,12 @@ Both check the arguments of levels 2 and 3 in the order of the Fortran signature
 so a family needs a table only for its exceptions. Both turn a row-major CBLAS call into a column-major one first.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from blaslint.catalog import files
 from blaslint.catalog.answers import XERBLA, Checks
-from blaslint.catalog.model import Answer, Constraint, Transposition
+from blaslint.catalog.forms import Form
+from blaslint.catalog.model import Answer, Transposition
 from blaslint.catalog.signatures import Signature
 
 _KEYS = files.words("prints let first checks row_major_numbers row_major_prints reads_unused")
@@ -16,12 +17,10 @@ _REFERENCE = "Parameter {number} to routine {name} was incorrect"
 _LAST_STEPS = ({"when": "crashes", "outcome": "crash"}, {"when": "stray", "outcome": "unknown"}, {"when": "True"})
 
 
-def for_host(
-    signature: Signature, constraints: Mapping[str, Sequence[Constraint]], target: str, transposed: Transposition | None
-) -> Iterator[Answer]:
+def for_host(signature: Signature, form: Form, target: str, transposed: Transposition | None) -> Iterator[Answer]:
     table = signature.answers
-    files.refuse_unknown(table, _KEYS, f"{signature.form.family}.toml, [{signature.form.key}.{target}]")
-    checks = Checks(signature, table, constraints)
+    files.refuse_unknown(table, _KEYS, f"{signature.where}, {target}")
+    checks = Checks(signature)
 
     def steps(entries: Sequence[files.Table]) -> Iterator[Answer]:
         return (Answer(checks.source(step["when"]), step.get("outcome", "ok")) for step in entries)
@@ -31,7 +30,7 @@ def for_host(
         for guard, role, number in _order(signature, table, target, transposed):
             when = f"{signature.translate(guard)} and ({checks.fails(role)})" if guard else checks.fails(role)
             name = table.get("row_major_prints") if guard == "layout == R" else None
-            yield _rejection(signature, name or table.get("prints", "{NAME}"), target, when, role, number)
+            yield _rejection(signature, form, name or table.get("prints", "{NAME}"), target, when, role, number)
     yield from steps(_LAST_STEPS)
 
 
@@ -41,7 +40,7 @@ def _order(
     """Each check: the layout that it is made in, the parameter and the number that is printed for it."""
     fortran = {role: place for place, role in enumerate((role for role in signature.slots if role != "layout"), 1)}
     checked = [role for role in signature.roles("flag", "size", "ld", "inc") if role != "layout"]
-    is_cblas = signature.form.api == "cblas"
+    is_cblas = signature.api == "cblas"
     counts_layout = is_cblas and target == "netlib"
     numbers = {role: fortran[role] + counts_layout for role in checked}
     if is_cblas:
@@ -61,8 +60,9 @@ def _order(
     yield from (("layout == R", role, numbers[role]) for role in order)
 
 
-def _rejection(signature: Signature, pattern: str, target: str, when: str, role: str, number: int) -> Answer:
-    form = signature.form
+def _rejection(
+    signature: Signature, form: Form, pattern: str, target: str, when: str, role: str, number: int
+) -> Answer:
     name = pattern.format(P=form.precision, NAME=form.stem.upper().ljust(6))
     if target == "openblas":
         return Answer(

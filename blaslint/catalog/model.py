@@ -122,6 +122,8 @@ class Constraint:
     repair: Source | None = None
     """A value of `param` that meets the condition."""
     severity: Severity = "error"
+    doubt: Source | None = None
+    """A quicker test than `broken`, which holds at least where that does."""
 
 
 @dataclass(frozen=True, eq=False)

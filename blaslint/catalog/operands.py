@@ -1,11 +1,14 @@
 """An operand's footprint in memory, from the shape that its rule file gives."""
 
 import re
+from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 from blaslint.catalog import files
 from blaslint.catalog.dtypes import DTYPES
 from blaslint.catalog.files import Table
+from blaslint.catalog.forms import Form
 from blaslint.catalog.model import Operand
 from blaslint.catalog.signatures import Signature
 
@@ -26,9 +29,29 @@ class _Layout(NamedTuple):
     above: str | None = None
 
 
-def build(signature: Signature, role: str) -> Operand:
+def build(signature: Signature, role: str, form: Form) -> Operand:
+    return _typed(signature, role, _dtype(signature, role, form), signature.by_value(role, form))
+
+
+@cache
+def _typed(signature: Signature, role: str, dtype: str, by_value: bool) -> Operand:
+    table, operand, source = signature.operand(role) or {}, untyped(signature, role), signature.translate
+    constant = DTYPES.get(dtype.strip("'"))
+    itemsize: str = table.get("itemsize", str(constant.size) if constant else f"size_of({dtype}, 1)")
+    return replace(
+        operand,
+        place="value" if by_value else operand.place,
+        dtype=source(dtype),
+        itemsize=source(itemsize),
+        alignment=source(_grouped(table.get("alignment", "itemsize").replace("itemsize", itemsize))),
+    )
+
+
+@cache
+def untyped(signature: Signature, role: str) -> Operand:
+    """The operand as it is in every precision."""
     table = signature.operand(role) or {}
-    files.refuse_unknown(table, _KEYS, f"{signature.form.family}.toml, [{signature.form.key}], {role}")
+    files.refuse_unknown(table, _KEYS, f"{signature.where}, {role}")
     access: Any = next(key for key in _ACCESS if table.get(key))
     shape, trans = table[access], None
     if match := _TRANSPOSED.fullmatch(shape):
@@ -42,19 +65,16 @@ def build(signature: Signature, role: str) -> Operand:
     is_table, is_strided = signature.slots[role].table, stride in signature.slots
     batch = next((count for count in signature.roles("count") if count != "group_count"), "")
     count = batch if is_table or is_strided else "1"
-    dtype = _dtype(signature, role, table)
-    constant = DTYPES.get(dtype.strip("'"))
-    itemsize: str = table.get("itemsize", str(constant.size) if constant else f"size_of({dtype}, 1)")
     used, reached = _needs(signature, role, sizes, layout, batch)
     source = signature.translate
     return Operand(
         name=signature.name(role),
         access=access,
-        place=_place(signature, role, table),
+        place=_place(signature, table),
         storage=storage,
-        dtype=source(dtype),
-        itemsize=source(itemsize),
-        alignment=source(_grouped(table.get("alignment", "itemsize").replace("itemsize", itemsize))),
+        dtype="None",
+        itemsize="1",
+        alignment="1",
         used=source(used),
         reached=source(reached),
         rows=source(layout.rows),
@@ -85,7 +105,7 @@ def build(signature: Signature, role: str) -> Operand:
 
 def _needs(signature: Signature, role: str, sizes: list[str], layout: _Layout, batch: str) -> tuple[str, str]:
     """When the call uses the operand, and when the library reaches for it."""
-    table, api = signature.operand(role) or {}, signature.form.api
+    table, api = signature.operand(role) or {}, signature.api
     start, end = _ends(layout)
     occupied = [f"{size} > 0" for size in sizes if not size.isdigit()] + [f"{end} > {start}"] * (start != "0")
     if table.get("band") and "diag" in signature.slots:
@@ -115,23 +135,22 @@ def _storage(table: Table) -> str:
     return next((kinds[key] for key in kinds if table.get(key)), "scalar" if table.get("place") == "mode" else "vector")
 
 
-def _place(signature: Signature, role: str, table: Table) -> Any:
-    if signature.by_value(role):
-        return "value"
-    api, place = signature.form.api, table.get("place", "device")
+def _place(signature: Signature, table: Table) -> Any:
+    api, place = signature.api, table.get("place", "device")
     return "host" if api in ("fortran", "cblas") or (api == "legacy" and place == "mode") else place
 
 
-def _dtype(signature: Signature, role: str, table: Table) -> str:
+def _dtype(signature: Signature, role: str, form: Form) -> str:
+    table = signature.operand(role) or {}
     typed_by = next(
         (name for name in (table.get("dtype"), f"{role}type", f"{role}Type") if name in signature.flags), None
     )
     if typed_by:
         return f"dtype_of({typed_by})"
-    fixed = signature.fixed_dtype(role)
+    fixed = signature.fixed_dtype(role, form)
     written = table.get("dtype", "")
     if written in signature.slots:
-        return _dtype(signature, written, signature.operand(written) or {})
+        return _dtype(signature, written, form)
     return repr(fixed) if fixed or " " not in written else _grouped(written)
 
 

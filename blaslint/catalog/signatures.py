@@ -1,13 +1,14 @@
 """A form's parameters, from its signature and the naming conventions."""
 
 import re
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple, cast
 
 from blaslint.catalog import enums, expressions, files
 from blaslint.catalog.dtypes import DTYPES
 from blaslint.catalog.files import RuleError, Table
-from blaslint.catalog.forms import Form
+from blaslint.catalog.forms import Form, Variant
 from blaslint.catalog.model import Enum, Kind, Param
 
 
@@ -20,21 +21,21 @@ class Slot(NamedTuple):
 
 
 class Signature:
-    """The parameters of one form, under both their names."""
+    """The parameters of one variant, under both their names. Precisions and widths share it, and all that follows."""
 
-    def __init__(self, form: Form, target: str) -> None:
-        self.form = form
-        self.table = table = form.table(target)
-        self.answers: Table = table.get(target, {})
+    def __init__(self, variant: Variant) -> None:
+        self.api, self.where = variant.api, f"{variant.family}.toml, [{variant.key}]"
+        self.table = table = variant.table
+        self.answers: Table = table.get(variant.target, {})
         self._shorthands: Table = table.get("let", {}) | self.answers.get("let", {})
-        self.slots = {slot.role: slot for slot in _slots(table, form.api)}
+        self.slots = {slot.role: slot for slot in _slots(table, self.api)}
         self.grouped = "group_count" in self.slots
-        self.types: Table = files.conventions("precisions").get(form.precision, {})
-        self.integer = "int64" if form.wide else "int32"
         self.flags = {role: flag for role in self.slots if (flag := self._flag(role))}
         self.enums = {role: self._enum(flag) for role, flag in self.flags.items()}
         self._operands = {role: self._operand(role) for role in (*self.slots, "result")}
         self._kinds = {role: self._kind(role) for role in self.slots}
+        self.params = {role: self._param(role) for role in self.slots}
+        """With 32-bit integers, and every scalar behind a pointer."""
         self.translate = expressions.dialect(
             tuple((self.name(role), enum) for role, enum in self.enums.items()),
             tuple((role, slot.name) for role, slot in self.slots.items() if role != slot.name),
@@ -67,34 +68,38 @@ class Signature:
             return "scalar" if operand.get("place") == "mode" else "pointer"
         if kind := self.table.get("kinds", {}).get(role) or _kinds().get(role):
             return cast(Kind, kind)
-        raise RuleError(f"{self.form.family}.toml, [{self.form.key}]: nothing says what {role} is")
+        raise RuleError(f"{self.where}: nothing says what {role} is")
 
     def roles(self, *kinds: Kind) -> list[str]:
         return [role for role in self.slots if self.kind(role) in kinds]
 
-    def fixed_dtype(self, role: str) -> str | None:
+    def fixed_dtype(self, role: str, form: Form) -> str | None:
         """An operand's type where the precision letter, and no argument, decides it."""
         wanted = (self.operand(role) or {}).get("dtype", "element")
-        known = {"scalar": self.types.get("element"), "output": self.types.get("element")} | self.types
-        dtype: str | None = wanted if wanted in DTYPES else (known | {"index": self.integer}).get(wanted)
-        return dtype
+        return wanted if wanted in DTYPES else form.integer if wanted == "index" else _types(form.precision).get(wanted)
 
-    def by_value(self, role: str) -> bool:
+    def by_value(self, role: str, form: Form) -> bool:
         operand = self.operand(role) or {}
         if operand.get("reads") != "1" or operand.get("place") != "mode" or operand.get("by_address"):
             return False
-        return self.form.api == "legacy" or (self.form.api == "cblas" and "complex" not in str(self.fixed_dtype(role)))
+        return self.api == "legacy" or (self.api == "cblas" and "complex" not in str(self.fixed_dtype(role, form)))
 
-    def param(self, role: str) -> Param:
+    def param(self, role: str, form: Form) -> Param:
+        param = self.params[role]
+        if param.kind == "scalar" and self.by_value(role, form):
+            return _retyped(param, str(self.fixed_dtype(role, form)))
+        widens = form.wide and param.ctype == "int32" and not param.enum and role not in self.table.get("ctypes", ())
+        return _retyped(param, form.integer) if widens else param
+
+    def _param(self, role: str) -> Param:
         name, kind, enum = self.name(role), self.kind(role), self.enums.get(role)
         if kind in ("pointer", "scalar", "stream"):
-            ctype = str(self.fixed_dtype(role)) if self.by_value(role) else "pointer"
-            return Param(name, kind, ctype, per_group=self.grouped and kind == "scalar")
+            return Param(name, kind, "pointer", per_group=self.grouped and kind == "scalar")
         ctypes = files.conventions("ctypes") | self.table.get("ctypes", {})
-        usual = "int64" if kind == "stride" else self.integer
+        usual = "int64" if kind == "stride" else "int32"
         ctype = ctypes.get(role) or (usual if enum is None else "char" if enum.ctype == "char" else "int32")
         per_group = self.grouped and (name != role or role == "group_size")
-        return Param(name, kind, ctype, enum, per_group or self.form.api == "fortran", per_group, self.legal(role))
+        return Param(name, kind, ctype, enum, per_group or self.api == "fortran", per_group, self.legal(role))
 
     def legal(self, role: str) -> tuple[int, ...]:
         if self.kind(role) != "flag":
@@ -119,7 +124,21 @@ class Signature:
         return flag or None
 
     def _enum(self, flag: Table) -> Enum:
-        return enums.for_api(flag["enum"], self.form.api)
+        return enums.for_api(flag["enum"], self.api)
+
+
+of = cache(Signature)
+
+
+@cache
+def _retyped(param: Param, ctype: str) -> Param:
+    return replace(param, ctype=ctype)
+
+
+@cache
+def _types(precision: str) -> dict[str, str | None]:
+    types: Table = files.conventions("precisions").get(precision, {})
+    return dict.fromkeys(("scalar", "output"), types.get("element")) | types
 
 
 def _slots(table: Table, api: str) -> list[Slot]:

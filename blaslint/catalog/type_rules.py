@@ -13,6 +13,7 @@ Row = tuple[int, ...]
 TypeRows = tuple[Mapping[str, int], ...]
 
 
+@cache
 def type_rows(signature: Signature) -> TypeRows:
     """A row lists the `type` parameters in their order. `A|B` gives a choice, and `=` repeats the value before it."""
     names = tuple((signature.name(role), signature.enums[role]) for role in signature.roles("type"))
@@ -33,11 +34,11 @@ def _or_repeated(before: str, word: str) -> str:
     return before if word == "=" else word
 
 
-def constraints(signature: Signature, rows: TypeRows) -> Iterator[Constraint]:
+def constraints(signature: Signature) -> Iterator[Constraint]:
     """One constraint for each parameter that can take the blame: the first that differs from the nearest legal row."""
-    params = [signature.param(role) for role in signature.roles("type")]
+    params = [signature.params[role] for role in signature.roles("type")]
     values = "(" + "".join(f"{param.name}, " for param in params) + ")"
-    ordered = tuple(tuple(row.values()) for row in rows)
+    ordered = tuple(tuple(row.values()) for row in type_rows(signature))
     legal, nearest = constant(frozenset(ordered)), f"{constant(_nearest_row)}({values}, {constant(ordered)})"
     described = constant(tuple((param.name, param.enum) for param in params))
     shown = {param.name: flag_rules.shown_source(param.name, param.enum) for param in params if param.enum}

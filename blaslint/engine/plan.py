@@ -45,7 +45,7 @@ class Plan:
     @cached_property
     def doubts(self) -> Source:
         """Holds for every call whose plain values can give a finding."""
-        conditions = [constraint.broken for constraint in self.routine.constraints]
+        conditions = [constraint.doubt or constraint.broken for constraint in self.routine.constraints]
         for operand in self.routine.operands:
             if operand.stride:
                 least = f"{operand.end} - {operand.start}" if operand.access != "reads" else "0"
