@@ -85,15 +85,22 @@ class Cublas(Backend):
         if memory != "device":
             return super().write(memory, address, data)
         source = ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value
-        self._runtime.memcpy(address, source, len(data), self._runtime.memcpyHostToDevice)
+        self._copy(address, source, len(data), self._runtime.memcpyHostToDevice)
         return None
 
     def read(self, memory: str, address: int, size: int) -> bytes:
         if memory != "device":
             return super().read(memory, address, size)
         copy = ctypes.create_string_buffer(size)
-        self._runtime.memcpy(ctypes.addressof(copy), address, size, self._runtime.memcpyDeviceToHost)
+        self._copy(ctypes.addressof(copy), address, size, self._runtime.memcpyDeviceToHost)
         return copy.raw
+
+    def _copy(self, target: int, source: int | None, size: int, direction: int) -> None:
+        try:
+            self._runtime.memcpy(target, source, size, direction)
+        except self._runtime.CUDARuntimeError as error:
+            # If an earlier call has killed the context, the next synchronisation tells, and the batch is made again.
+            raise Skipped(f"its memory could not be copied ({error})") from None
 
     def _free_bytes(self, memory: str) -> int:
         try:

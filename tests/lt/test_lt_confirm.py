@@ -9,6 +9,7 @@ from blaslint import catalog, generate
 from blaslint.catalog import lt
 from blaslint.confirm import Pool, sweep
 from blaslint.confirm.recording import Replay
+from blaslint.confirm.tasks import Given
 from blaslint.engine import judge
 
 RECORDING = str(Path(__file__).with_name("cublaslt-13.1.jsonl.gz"))
@@ -45,3 +46,14 @@ def test_a_small_sweep_finds_no_disagreement():
         results = list(pool.run(sweep.tasks(sweep.chosen("cublas", ["cublasLt"]), 1000, 0, 0)))
     assert [result.spec for result in results if result.agreement == "disagrees"] == []
     assert len(results) >= 1000
+
+
+@pytest.mark.gpu
+def test_a_fault_within_a_batch_does_not_end_the_run():
+    layout = {"type": "R_32F", "rows": 64, "cols": 64, "ld": 64}
+    args = {"compute_type": "32F", "scale_type": "R_32F", "Adesc": layout, "Bdesc": layout, "Ddesc": layout}
+    faulting = {"routine": "cublasLtMatmul", "args": args | {"alpha": 0, "beta": 2, "A": None}}
+    copying = {"routine": "sscal", "pointer_mode": "device", "args": {"n": 4, "incx": 1, "alpha": 2}}
+    with Pool("cublas") as pool:
+        first, second = pool.run([Given((faulting, copying), inspects=False)])
+    assert (first.observation.outcome, second.agreement) == ("fault", "agrees")
