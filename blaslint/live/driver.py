@@ -107,20 +107,24 @@ def may_be_capturing(streams: Sequence[int]) -> bool:
     )
 
 
-def read_addresses(address: int, count: int, streams: Sequence[int]) -> list[int] | None:
-    """An array of pointers, as it is once the work on these streams is done. None where it cannot be had safely."""
+def read_tables(tables: Sequence[tuple[int, int]], streams: Sequence[int]) -> list[list[int] | None]:
+    """Arrays of pointers, by address and length, as they are once the work on these streams is done.
+
+    None where they cannot be had safely.
+    """
     if not streams or may_be_capturing(streams):
-        return None
-    entries, mode = (c_uint64 * count)(), c_int(_RELAXED_CAPTURE)
+        return [None] * len(tables)
+    copies, mode = [(c_uint64 * length)() for _, length in tables], c_int(_RELAXED_CAPTURE)
     *others, last = map(c_void_p, streams)
     # In any other mode, a wait here would break a capture on an unrelated stream.
     _waiting.cuThreadExchangeStreamCaptureMode(byref(mode))
     try:
-        failed = (
-            any(_waiting.cuStreamSynchronize(stream) for stream in others)
-            or _waiting.cuMemcpyAsync(entries, c_void_p(address), c_size_t(ctypes.sizeof(entries)), last)
-            or _waiting.cuStreamSynchronize(last)
-        )
+        is_early = any(map(_waiting.cuStreamSynchronize, others))
+        failures = [
+            is_early or _waiting.cuMemcpyAsync(copy, c_void_p(address), c_size_t(8 * length), last)
+            for copy, (address, length) in zip(copies, tables, strict=True)
+        ]
+        is_early = _waiting.cuStreamSynchronize(last)
     finally:
         _waiting.cuThreadExchangeStreamCaptureMode(byref(mode))
-    return None if failed else entries[:]
+    return [None if is_early or failed else copy[:] for copy, failed in zip(copies, failures, strict=True)]

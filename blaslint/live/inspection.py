@@ -129,7 +129,7 @@ def _read_tables(call: Call, args: dict[str, Any], streams: tuple[int, ...]) -> 
             count = plan(call.routine).value(operand.count, environment(call))
         if table.bytes is not None and table.offset is not None:
             count = min(count, (table.bytes - table.offset) // POINTER_SIZE)
-        if count > 0 and (entries := driver.read_addresses(table.address, min(count, MAX_ENTRIES), streams)):
+        if count > 0 and (entries := driver.read_tables([(table.address, min(count, MAX_ENTRIES))], streams)[0]):
             args[operand.name] = table._replace(entries=[memory.at(entry) if entry else None for entry in entries])
 
 

@@ -10,6 +10,7 @@ import math
 import threading
 from bisect import bisect
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 from typing import Any
 
 from blaslint.engine.call import Pointer
@@ -49,6 +50,17 @@ def room(address: int, device: int | None) -> float:
     if bounds is None and (block := driver.block_at(address)) and block.reachable:
         bounds = _bounds(address, block)
     return bounds.start + bounds.size - address if bounds and bounds.device in (None, device) else -math.inf
+
+
+def start_allocations(addresses: Iterable[int], size: int, device: int | None) -> bool:
+    """Whether each address is known to start a live allocation of at least `size` bytes on one GPU."""
+    spans: list[Any] = list(map(starting_at, addresses))
+    return (
+        all(spans)
+        and min(map(attrgetter("size"), spans)) >= size
+        and {device, None}.issuperset(map(attrgetter("device"), spans))
+        and all(map(attrgetter("proof.ptr"), spans))
+    )
 
 
 def remember(objects: Iterable[Any]) -> bool:

@@ -3,24 +3,20 @@
 It remembers only what follows from a call's sizes and flags. The handle and every pointer are looked at in each call.
 """
 
-import math
-from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
-from operator import index, sub
+from operator import index
 from typing import Any
 
 from blaslint.catalog import expressions
 from blaslint.catalog.model import Operand, Routine
 from blaslint.engine.plan import plan
 from blaslint.engine.screen import reach
-from blaslint.live import MAX_ENTRIES, driver, handles, host, memory
+from blaslint.live import batches, driver, handles, host, memory
 from blaslint.live.handles import Library
 
 Screen = Callable[[Sequence[Any]], object]
-Region = tuple[int, int, bool]
-"""A first byte, one past the last, and whether they are written."""
 
 _NUMBERS = frozenset((int, float))
 _ANY_SCALAR = 2
@@ -34,7 +30,7 @@ _ON_DEVICE = (
 _ON_HOST = "(heap_start <= {0} < heap_top or {1}{0} > 0 and not memory_type({0})) and not {0} % {0}_unit"
 _IN_SAME_PAGE = "0 <= {0} ^ {1} < 4096 or "
 _APART = "({0} + {0}_size <= {1} or {1} + {1}_size <= {0})"
-_TABLE = "({0}, {0}_size // 8, {0}_entry_size, {0}_entry_unit, {1})"
+_TABLE = "Table({0}, {0}_size // 8, {0}_entry_size, {0}_entry_unit, {1})"
 _REGION = "({0}, {0} + {0}_size, {1})"
 
 
@@ -61,7 +57,8 @@ def build(routine: Routine, library: Library) -> Screen:
         "heap_start": heap_start,
         "heap_end": heap_end,
         "memory_type": library.memory_type,
-        "entries_fit": _entries_fit,
+        "Table": batches.Table,
+        "entries_fit": batches.entries_fit,
     }
     exec(source, scope)
     screen: Screen = scope["screen"]
@@ -133,33 +130,3 @@ def _sound(routine: Routine, mode: str) -> str:
         regions = ", ".join(_REGION.format(*array) for array in arrays)
         tests.append(f"entries_fit([{', '.join(tables)}], [{regions}], streams(handle), gpu)")
     return " and ".join(tests)
-
-
-def _entries_fit(
-    tables: Iterable[tuple[int, int, int, int, bool]], regions: list[Region], streams: Sequence[int], gpu: int | None
-) -> bool:
-    """Entries that share an allocation are judged together, so that a long batch costs little more than its copy."""
-    for address, count, size, unit, writes in tables:
-        entries = sorted(driver.read_addresses(index(address), count, streams) or ()) if count <= MAX_ENTRIES else []
-        if not entries or math.gcd(*entries) % unit:
-            return False
-        if writes and min(map(sub, entries[1:], entries), default=size) < size:
-            return False
-        first = 0
-        while first < count:
-            room = memory.room(entries[first], gpu)
-            if room < max(size, 0):
-                return False
-            after = bisect(entries, entries[first] + room - max(size, 0))
-            regions.append((entries[first], entries[after - 1] + size, writes))
-            first = after
-    return _are_apart(regions)
-
-
-def _are_apart(regions: list[Region]) -> bool:
-    touched = written = 0
-    for low, high, writes in sorted(regions):
-        if low < (touched if writes else written):
-            return False
-        touched, written = max(touched, high), max(written, high * writes)
-    return True

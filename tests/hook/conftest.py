@@ -66,14 +66,14 @@ class PaperDriver:
     def may_be_capturing(self, streams):
         return self.capturing
 
-    def read_addresses(self, address, count, streams):
-        return None if self.capturing or address not in self.tables else self.tables[address][:count]
+    def read_tables(self, tables, streams):
+        return [None if self.capturing or at not in self.tables else self.tables[at][:count] for at, count in tables]
 
 
 @pytest.fixture
 def paper(monkeypatch):
     machine = PaperDriver()
-    for name in ("block_at", "memory_type", "device_count", "current_device", "may_be_capturing", "read_addresses"):
+    for name in ("block_at", "memory_type", "device_count", "current_device", "may_be_capturing", "read_tables"):
         monkeypatch.setattr(driver, name, getattr(machine, name))
     monkeypatch.setattr(handles, "_loaded", lambda stem: None)
     monkeypatch.setattr(memory, "_pooled", {})

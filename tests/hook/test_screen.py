@@ -9,7 +9,7 @@ import pytest
 from blaslint import catalog, generate
 from blaslint.catalog.dtypes import DTYPES
 from blaslint.generate import pointers
-from blaslint.live import arguments, handles, screen
+from blaslint.live import arguments, batches, handles, screen
 from blaslint.live.inspection import inspect
 
 HOST = (ctypes.c_double * 100_000)(2)
@@ -61,3 +61,17 @@ def test_what_passes_is_clean(paper, mode):
                 passed += 1
                 assert inspect(routine, given, library).verdict.findings == (), (routine, given)
     assert passed > 4 * len(routines)
+
+
+def test_entries_are_apart_exactly_where_no_written_byte_is_shared(paper):
+    chance, base, outcomes = random.Random(2), paper.allocate(4096), set()
+    for _ in range(300):
+        places = [[base + 4 * chance.randrange(60) for _ in range(3)] for _ in range(2)]
+        tables = [batches.Table(paper.table(places[writes]), 3, 12 + 8 * writes, 4, writes) for writes in (False, True)]
+        read, written = (
+            [byte for place in each for byte in range(place, place + table.size)]
+            for each, table in zip(places, tables, strict=True)
+        )
+        outcomes.add(apart := len(set(written)) == len(written) and set(written).isdisjoint(read))
+        assert batches.entries_fit(tables, [], (0,), 0) == apart
+    assert outcomes == {False, True}
