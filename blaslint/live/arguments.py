@@ -9,7 +9,7 @@ from typing import Any
 from blaslint.catalog.dtypes import INTEGER_RANGES
 from blaslint.catalog.model import Param, Routine
 from blaslint.engine.call import Pointer
-from blaslint.live import LOWEST_ADDRESS, driver, host, objects
+from blaslint.live import LOWEST_ADDRESS, attributes, driver, host, objects
 from blaslint.live.handles import Library
 from blaslint.readers import values
 from blaslint.readers.values import SpecError
@@ -168,8 +168,8 @@ def _settle_zeros(routine: Routine, given: Mapping[str, Any], args: dict[str, An
 def _descriptor(routine: Routine, param: Param, address: int, library: Library) -> dict[str, Any]:
     if not address:
         return {param.name: None}
-    found = library.attributes(routine, param, address)
+    form = attributes.form(routine, param.name)
+    found = library.attributes(form, param.ctype, address) if form.names else {}
     if found is None:
         raise SpecError(f"cuBLASLt cannot be asked about a descriptor at {address:#x}")
-    params = routine.by_name
-    return {name: objects.describe(value) if params[name].kind == "pointer" else value for name, value in found.items()}
+    return found | {name: objects.describe(found[name]) for name in form.pointers if name in found}

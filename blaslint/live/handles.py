@@ -6,13 +6,12 @@ import os
 import sys
 from collections.abc import Callable
 from ctypes import byref, c_int, c_size_t, c_void_p
-from functools import cache
 from typing import Any
 
-from blaslint.catalog.model import Param, Routine
 from blaslint.engine.call import PointerMode
 from blaslint.libraries import CUBLAS_MAJORS
 from blaslint.live import driver, host
+from blaslint.live.attributes import Form
 from blaslint.live.rules import HandleFault
 
 MODES: tuple[PointerMode, ...] = ("host", "device")
@@ -80,18 +79,10 @@ class Library:
         current = _current_streams()
         return tuple({own, *current}) if not own or own in current or "cupy" not in sys.modules else ()
 
-    def attributes(self, routine: Routine, descriptor: Param, address: int) -> dict[str, int] | None:
-        """A cuBLASLt descriptor's attributes, but for those that this version lacks. None where it cannot be read."""
-        wanted, found = _attributes(routine, descriptor.name), {}
-        getter = self._function(f"{descriptor.ctype}GetAttribute") if wanted else None
-        if wanted and not (getter and host.is_readable(address)):
-            return None
-        place, written = c_void_p(address), byref(c_size_t())
-        for name, number, ctype, size in wanted:
-            value = ctype()
-            if getter and getter(place, number, byref(value), size, written) == 0:
-                found[name] = value.value
-        return found
+    def attributes(self, form: Form, ctype: str, address: int) -> dict[str, int] | None:
+        """None where the descriptor cannot be read."""
+        getter = self._function(f"{ctype}GetAttribute")
+        return form.read(getter, address) if getter and host.is_readable(address) else None
 
     def _pointer_mode(self, handle: int) -> int:
         mode = self._get("cublasGetPointerMode_v2", handle, c_int)
@@ -127,13 +118,3 @@ def _current_streams() -> list[int]:
     cupy, torch = sys.modules.get("cupy"), sys.modules.get("torch")
     streams = [cupy.cuda.get_current_stream().ptr] if cupy and driver.current_device() is not None else []
     return streams + ([torch.cuda.current_stream().cuda_stream] if torch and torch.cuda.is_initialized() else [])
-
-
-@cache
-def _attributes(routine: Routine, owner: str) -> list[tuple[str, int | None, Any, c_size_t]]:
-    owned = [param for param in routine.params if param.owner == owner]
-    kinds = [getattr(ctypes, "c_size_t" if param.ctype == "pointer" else f"c_{param.ctype}") for param in owned]
-    return [
-        (param.name, param.attribute, kind, c_size_t(ctypes.sizeof(kind)))
-        for param, kind in zip(owned, kinds, strict=True)
-    ]

@@ -1,27 +1,21 @@
 """One live call, judged with all that can be learnt of its handle, its scalars and its arrays of pointers."""
 
-import ctypes
-import struct
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from typing import Any
 
-from blaslint import engine
-from blaslint.catalog.dtypes import DTYPES, POINTER_SIZE, STRUCT_FORMATS
+from blaslint.catalog.dtypes import POINTER_SIZE
 from blaslint.catalog.model import Routine
 from blaslint.engine.call import Call, Machine, Pointer, PointerMode
-from blaslint.engine.descriptors import assemble
 from blaslint.engine.plan import plan
 from blaslint.engine.scene import environment
-from blaslint.engine.verdict import Verdict
-from blaslint.live import MAX_ENTRIES, arguments, driver, handles, host, memory, objects, rules
+from blaslint.live import MAX_ENTRIES, arguments, driver, handles, judging, memory, objects, rules
 from blaslint.live.handles import Library
 from blaslint.readers import spec
 from blaslint.report.item import Item
 
 PROCESS = Library()
 
-_MOST_REMEMBERED = 1024
+_NO_GPU = Machine()
 
 
 def inspect(
@@ -36,11 +30,7 @@ def inspect(
     first = routine.params[0]
     handle = objects.address(given[first.name]) if first.kind == "handle" and first.name in given else None
     args = arguments.read(routine, given, library, is_real)
-    if is_real and routine.target != "cublas":
-        call = Call(routine, args)
-        _read_scalars(call, args)
-        return Item(call, _judge_on_host(routine, *map(args.__getitem__, arguments.names(routine))))
-    machine = driver.machine() if routine.target == "cublas" else Machine()
+    machine = driver.machine() if routine.target == "cublas" else _NO_GPU
     mode: PointerMode | None = "host"
     if not is_real:
         stated = _as_spec(routine, args, settings)
@@ -49,27 +39,20 @@ def inspect(
     fault: rules.HandleFault | None = "null" if handle == 0 else None
     if handle and routine.api == "v2":
         fault, mode = library.examine(handle)
-    call = _call(routine, args, mode, machine)
-    if routine.target == "cublas" and _needs_streams(call):
+    facts = judging.facts(routine, mode, machine, args)
+    if facts.needs_streams:
         streams = (
             (objects.address(given["stream"]),) if "stream" in given else library.streams(None if fault else handle)
         )
-        _read_tables(call, args, streams)
+        _read_tables(facts.call, args, streams)
         if driver.may_be_capturing(streams):
             _forget_freed(args)
-    _read_scalars(call, args)
-    call = _call(routine, args, mode, machine)
-    verdict = engine.judge(call, notes)
+        facts = judging.Facts(routine, mode, machine, args)
+    call, verdict = facts.judge(notes)
     if first.kind == "handle" and (driver.device_count() or 0) > 1:
         home = handles.homes.get(handle or 0) if routine.api == "v2" else None
         return Item(call, rules.amend(call, verdict, fault, home, driver.current_device(), dict(_unreachable(args))))
     return Item(call, rules.amend(call, verdict, fault) if fault else verdict)
-
-
-@lru_cache(maxsize=_MOST_REMEMBERED)
-def _judge_on_host(routine: Routine, *facts: Any) -> Verdict:
-    """The key is all that was just read of the arguments, in the C function's order, so no verdict goes stale."""
-    return engine.judge(Call(routine, dict(zip(arguments.names(routine), facts, strict=True))))
 
 
 def _as_spec(routine: Routine, args: dict[str, Any], settings: Mapping[str, Any] | None) -> Call:
@@ -78,44 +61,11 @@ def _as_spec(routine: Routine, args: dict[str, Any], settings: Mapping[str, Any]
     return spec.make_call(routine, args)
 
 
-def _call(routine: Routine, args: dict[str, Any], mode: PointerMode | None, machine: Machine) -> Call:
-    if routine.variants:
-        return assemble(routine, args, machine)
-    return Call(routine, args, mode if routine.api == "v2" else "host", machine)
-
-
-def _needs_streams(call: Call) -> bool:
-    for operand in call.routine.operands:
-        pointer = call.args.get(operand.name)
-        if type(pointer) is Pointer and pointer.address and (operand.table or pointer.memory == "freed"):
-            return True
-    return False
-
-
 def _forget_freed(args: dict[str, Any]) -> None:
     """What is allocated during a capture exists only once the graph runs, and until then looks freed."""
     for name, pointer in args.items():
         if type(pointer) is Pointer and pointer.memory == "freed":
             args[name] = pointer._replace(memory=None)
-
-
-def _read_scalars(call: Call, args: dict[str, Any]) -> None:
-    """Only those that the host reads: a GPU reads its own later, when they may have changed."""
-    values = None
-    for operand in call.routine.operands:
-        pointer = args.get(operand.name)
-        if operand.storage != "scalar" or operand.access != "reads" or type(pointer) is not Pointer:
-            continue
-        side = call.pointer_mode if operand.place == "mode" else operand.place
-        if side != "host" or not pointer.address or pointer.memory in ("device", "freed") or call.routine.member:
-            continue
-        values = values or environment(call)
-        dtype = pointer.dtype if pointer.dtype in STRUCT_FORMATS else None
-        wanted = plan(call.routine).value(operand.dtype, values)
-        dtype = wanted if dtype is None or DTYPES[wanted or dtype].part == dtype else dtype
-        if dtype in STRUCT_FORMATS and (pointer.memory or host.is_readable(pointer.address)):
-            parts = struct.unpack(STRUCT_FORMATS[dtype], ctypes.string_at(pointer.address, DTYPES[dtype].size))
-            args[operand.name] = pointer._replace(value=complex(*parts) if len(parts) > 1 else parts[0])
 
 
 def _read_tables(call: Call, args: dict[str, Any], streams: tuple[int, ...]) -> None:

@@ -137,3 +137,10 @@ def test_the_integer_zero_is_null_only_among_addresses():
     one = np.ones(1, "f")
     assert blaslint.check("cublasSgemm", **GEMM, alpha=1, beta=0, A={}, handle=None).findings[1:] == ()
     assert faults(blaslint.check("cublasSgemm", **GEMM, alpha=one.ctypes.data, beta=0)) == [("null-pointer", "beta")]
+
+
+def test_a_scalar_that_changes_in_place_is_read_again():
+    alpha = np.zeros((), "f")
+    for value in (0, 1, 1, 0):
+        alpha[()] = value
+        assert blaslint.check("cublasSgemm", **GEMM, alpha=alpha, A=None).ok == (value == 0)
