@@ -188,7 +188,8 @@ def _bounds(case: Case, several: frozenset[str]) -> list[Number]:
 
 def prover_for(case: Case, several: frozenset[str]) -> Prover | None:
     """None if the case cannot arise."""
-    prover, numbers = Prover(), case.numbers
+    values = replace(case, args={param.name: case.args[param.name] for param in case.routine.values}, fillings={})
+    prover, numbers = Prover(leaves(*values.numbers)), case.numbers
     for atom in leaves(*numbers):
         if atom.op == "sizeof":
             prover.learn(of(atom) - 1)

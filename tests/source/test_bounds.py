@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from blaslint.source import Options, SourceError
 from blaslint.source.reading.files import MAX_BYTES
+from blaslint.source.reading.syntax import parse
 from blaslint.source.scanner import Scanner
 
 BAD = "cublasSscal(h, -1, a, x, 1);"
@@ -74,3 +75,21 @@ def test_a_damaged_program_gives_marks_that_lie_in_it(text):
     for item in scan(text):
         assert 1 <= item.line <= len(lines)
         assert all(mark.text == lines[mark.line - 1] for marks in item.marks.values() for mark in marks)
+
+
+GUARDS, *GUARDED = (Path(__file__).parent / "programs" / "guards.cu").read_text().split("\n\n")
+
+
+def one_token_off(text):
+    """Each way to drop a token of a guard's line, or to put a stray one before it."""
+    for line in re.finditer(r".*\b(?:if|else|switch|assert)\b.*|(?m:^ *}$)", text):
+        for token in re.finditer(r"\w+|[<>=!]=|\|\||\S", line[0]):
+            start, end = (line.start() + at for at in token.span())
+            yield from (f"{text[:start]} {new} {text[end:]}" for new in ("", *(f"{s} {token[0]}" for s in "(){}@")))
+
+
+@pytest.mark.parametrize("program", GUARDED, ids=lambda program: re.search(r"(\w+)\(", program)[1])
+def test_a_syntax_error_on_a_guard_gives_no_finding(program):
+    texts = [text for text in one_token_off(f"{GUARDS}\n{program}") if parse(text).has_error]
+    assert texts
+    assert [text for text in texts if any(item.verdict.findings for item in scan(text))] == []

@@ -15,7 +15,9 @@ MAX_TRIES = 40
 class Prover:
     """Takes each unknown to be at least 0: they stand for sizes, counts and offsets."""
 
-    def __init__(self) -> None:
+    def __init__(self, small: frozenset[Atom] = frozenset()) -> None:
+        self.small = small
+        """The unknowns that are far from overflowing an int."""
         self.shifts: dict[Atom, Number] = {}
         """For an atom whose least value is above 0, the atom plus that value."""
         self.bounds: list[Number] = []
@@ -23,7 +25,7 @@ class Prover:
         self.nonzero: list[Number] = []
 
     def copy(self) -> Prover:
-        twin = Prover()
+        twin = Prover(self.small)
         twin.shifts, twin.bounds, twin.nonzero = dict(self.shifts), list(self.bounds), list(self.nonzero)
         return twin
 

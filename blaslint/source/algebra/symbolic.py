@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from blaslint.source.algebra.polynomial import Number, Poly, quotient, remainder, terms
+from blaslint.source.algebra.polynomial import Number, Poly, leaves, quotient, remainder, terms
 from blaslint.source.algebra.prover import Prover
 
 HUGE = 2**30
-"""Unknowns, and their products, are taken to be smaller."""
+"""The unknowns in a call's sizes, and their products, are taken to be smaller. An allocation may be larger."""
 MAX_PATHS = 48
 MAX_DECISIONS = 120
 Result = TypeVar("Result")
@@ -32,7 +32,7 @@ class Path:
 
     def nonnegative(self, number: Number) -> bool:
         answer = self.prover.nonnegative(number)
-        if answer is None and abs(constant := terms(number).get((), 0)) >= HUGE:
+        if answer is None and abs(constant := terms(number).get((), 0)) >= HUGE and leaves(number) <= self.prover.small:
             answer = constant > 0
         elif answer is None:
             answer = self._fork()

@@ -13,6 +13,7 @@ from blaslint.source.interpreter import (
     expressions,
     functions,
     hidden_macros,
+    jumps,
     library,
     names,
     objects,
@@ -26,8 +27,9 @@ from blaslint.source.reading.definitions import Definition
 from blaslint.source.reading.syntax import bare_name, field, last, plain_name, text
 
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast", "dynamic_cast")
+_SETS_JUMP = ("setjmp", "_setjmp", "sigsetjmp", "__builtin_setjmp", "getcontext")
+_NO_RETURN = frozenset(("noreturn", "__noreturn__", "_Noreturn"))
 _TAKE_REFERENCES = ("ref", "tie", "exchange", "from_chars", "advance")
-_ASSERTION = re.compile(r"assert|check|require|ensure|enforce|expect|verify|assume", re.IGNORECASE)
 _GETTER = re.compile(r"(?i)^(?!is|has).*?(size|dim|row|col|len|stride|count|num|width|height|pitch|ld|shape|extent)")
 _ELEMENTWISE = re.compile(r"(?i)fill|rand|print|dump|show|compare|zero|init\w*(data|matrix|array|vector|rand)")
 """Given an array, such a function does not move or resize it."""
@@ -47,8 +49,11 @@ def _call(machine: Machine, node: Node) -> Place:
         return _method(machine, expressions.owner(machine, callee), field(callee, "field"), node)
     plain = plain_name(callee)
     name = bare_name(plain)
-    if name in library.PRINTERS and b"blas" not in (given.text or b""):
+    if name in library.PRINTERS and library.only_prints(machine, text(given)):
         return nowhere()
+    if name in _SETS_JUMP:
+        jumps.forget_changes(machine, machine.text_after(node.end_byte))
+        return nowhere(value=unknown(name))
     if name in _CASTS:
         kind = typenames.resolve(machine, last(field(plain, "arguments")))
         return nowhere(kind, expressions.cast(machine, machine.argument(last(given)), kind))
@@ -79,7 +84,7 @@ def _named(machine: Machine, name: str, callee: Node, node: Node) -> Place:
     if routine and not sites.is_redefined(machine.program, routine):
         return nowhere(value=sites.visit(machine, routine, node))
     scope = typenames.qualifier(callee)
-    standard = scope is not None and text(scope) in ("std", "thrust")
+    standard = scope is not None and text(callee).startswith(("std::", "thrust::", "chrono::"))
     candidates, home = ([], None) if standard else _candidates(machine, name, callee)
     if name in library.MODELS and not (home or (any(item.value for item in candidates) and name not in ("min", "max"))):
         return nowhere(value=library.call(machine, name, given, node))
@@ -89,10 +94,13 @@ def _named(machine: Machine, name: str, callee: Node, node: Node) -> Place:
     if name in ("make_unique", "make_shared") and explicit and isinstance(made := explicit[0], Type):
         count = machine.number(last(given)) if made.name == "[]" else None
         return nowhere(value=objects.new(machine, node, made.element, count, given if count is None else None))
-    if _ASSERTION.search(name) and not any(item.value for item in candidates):
+    if (hidden_macros.ASSERTION.search(name) or _leaves_if(name)) and not any(item.value for item in candidates):
         return _assertion(machine, name, given)
     if candidates:
-        return functions.call(machine, candidates, machine.arguments(given), node, home, explicit)
+        result = functions.call(machine, candidates, machine.arguments(given), node, home, explicit)
+        if all(not item.value and item.words & _NO_RETURN for item in candidates):
+            machine.state.alive = False
+        return result
     args = hidden_macros.arguments(machine, name, given)
     is_index = node.parent is not None and node.parent.type == "subscript_argument_list" and name.isupper()
     if (standard and name not in _TAKE_REFERENCES) or library.is_known(name) or is_index:
@@ -162,15 +170,23 @@ def _method(machine: Machine, place: Place, selector: Node | None, node: Node) -
     return _result(name, node, [value, *(arg.value for arg in args)])
 
 
+def _leaves_if(name: str) -> bool:
+    """As `RETURN_IF` does."""
+    return name.upper().endswith("_IF") and hidden_macros.LEAVES.search(name) is not None
+
+
 def _assertion(machine: Machine, name: str, given: Node) -> Place:
     """A status check, or a test after which the program goes on only if it held."""
     items = given.named_children
     if items and _STATUS.match(text(items[0])):
         return machine.locate(items[0])
     compares = items and items[0].type in ("binary_expression", "unary_expression", "parenthesized_expression")
-    if (compares or (items and name == "assert")) and not re.search(r"false|not|_[a-z]{2}$", name, re.IGNORECASE):
+    if (compares or (items and name == "assert")) and not re.search(
+        r"false|not|unless|_(?!if)[a-z]{2}$", name, re.IGNORECASE
+    ):
         test = expressions.condition(machine, items[0])
-        if "assert" in name.lower():
+        test = 1 - test if _leaves_if(name) else test
+        if "assert" in name.lower() or test == 0:
             machine.state.assume(test)
         else:
             machine.guard_by(test)
@@ -185,6 +201,7 @@ def _assertion(machine: Machine, name: str, given: Node) -> Place:
 def _unknown(machine: Machine, name: str, args: list[Argument], by_reference: bool = False) -> None:
     if args and _STATUS.match(text(args[0].node)):
         return
+    machine.guard_by(*[arg.value for arg in args if isinstance(arg.value, Poly)])
     # In C, only a macro can change a variable that is passed by name.
     by_reference = by_reference or name.isupper() or not machine.program.dialect.is_c
     has_array = any(isinstance(arg.value, Address) and arg.value.block.memory and not arg.value.single for arg in args)

@@ -10,11 +10,11 @@ from blaslint.source.interpreter import functions, library, typenames
 from blaslint.source.interpreter.datatypes import HANDLE
 from blaslint.source.interpreter.machine import Machine
 from blaslint.source.interpreter.values import Address, Block, Key, Place, Record, Value, as_record
+from blaslint.source.reading import effects
 from blaslint.source.reading.definitions import Definition, unwrap
 from blaslint.source.reading.syntax import field, text
 
-_CALL = re.compile(r"\b(\w++)\s*(?:<[^<>()]*>\s*)?\(")
-_HARMLESS = frozenset(("if", "for", "while", "switch", "return", "sizeof", "data", "size", "get", "assert"))
+_HARMLESS = frozenset(("data", "size", "get", "assert"))
 
 
 def assume(machine: Machine, this: Place, method: Definition) -> None:
@@ -49,7 +49,7 @@ def _other_methods(machine: Machine, holder: Definition) -> list[Definition] | N
     if "friend" in holder.words or len(prototypes) > sum(not item.is_in_class for item in bodies):
         return None
     others = [item for item in bodies if item.name not in (holder.name, "~" + holder.name)]
-    called = {name for item in others for name in _CALL.findall(item.source)} - names - _HARMLESS
+    called = {name for item in others for name in effects.CALL.findall(item.source)} - names - _HARMLESS
     is_safe = all(
         routines.is_routine(name) or library.is_known(name) or name in library.PRINTERS or name.endswith("_cast")
         for name in called
@@ -70,7 +70,5 @@ def _private(holder: Definition) -> list[str]:
 
 def _stays(name: str, source: str) -> bool:
     """Whether no method assigns to it, takes its address or returns a reference to it."""
-    name = re.escape(name)
-    changed = rf"\b{name}(?:\.\w+)*\s*(?:[-+*/%|&^]?=(?!=)|\+\+|--|<<=|>>=)|(?:&|\+\+|--|>>)\s*\(?(?:this->)?{name}\b"
-    aliased = rf"&\s*\w+\s*(?:\([^;{{]*\{{\s*return|=)\s*(?:this->)?{name}\b"
-    return not re.search(f"{changed}|{aliased}", source)
+    aliased = rf"&\s*\w+\s*(?:\([^;{{]*\{{\s*return|=)\s*(?:this->)?{re.escape(name)}\b"
+    return name not in effects.changed(source) and not re.search(aliased, source)

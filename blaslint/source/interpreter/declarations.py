@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from blaslint.source import routines
 from blaslint.source.algebra.operators import truth
 from blaslint.source.algebra.polynomial import MAX_NAME, TESTS, Poly, lone, unknown
-from blaslint.source.interpreter import objects, typenames
+from blaslint.source.interpreter import damage, destructors, objects, typenames
 from blaslint.source.interpreter.datatypes import AUTO, INTEGERS, REALS, VOID, Type, wrapped
 from blaslint.source.interpreter.machine import STATEMENTS, Argument, Machine, handles
 from blaslint.source.interpreter.values import Address, Block, Origin, Place, Record, Value, Void, nowhere
@@ -43,7 +42,7 @@ def declare(machine: Machine, node: Node) -> Place:
         name, function = unwrap(declarator)
         value = (declarator if declarator.type == "init_declarator" else node).child_by_field_name("value")
         if name.type != "identifier" or is_unreadable(node):
-            forget_names(machine, declarator if is_unreadable(node) else name)
+            damage.forget_names(machine, declarator if is_unreadable(node) else name)
             if value:
                 machine.expose(machine.evaluate(value))
             continue
@@ -60,6 +59,8 @@ def declare(machine: Machine, node: Node) -> Place:
             place = create(machine, kind, reference, name, value)
             place.block.constant |= not place.path and place.block.born > 0 and _fixed(node, declarator, place)
         machine.frame.names[text(name)] = place
+        if "cleanup" in head and value:
+            destructors.lend([machine.evaluate(value)])
     return place
 
 
@@ -79,27 +80,6 @@ def _declare_by_call(machine: Machine, base: Type, declarator: Node, function: N
     with machine.scope() as frame:
         frame.unit, call = again
         return create(machine, kind, reference, field(call, "function"), field(call, "arguments"))
-
-
-def forget_names(machine: Machine, node: Node) -> None:
-    """For code that could not be read: each name in it may have been changed, tested, or declared anew.
-
-    A BLAS call in it that is whole is still made.
-    """
-    if node.child_count and routines.mentioned_in(text(node)):
-        if node.type == "call_expression" and not node.has_error and routines.is_routine(text(node.children[0])):
-            machine.evaluate(node)
-        else:
-            for child in node.named_children:
-                forget_names(machine, child)
-        return
-    for place in machine.mentioned(node):
-        machine.guard(machine.load(place))
-        machine.state.blur(place, surely=True)
-    for name in machine.words(node):
-        is_variable = name in machine.frame.names or name in machine.outside
-        if is_variable or any(item.kind == "variable" for item in machine.definitions(name)):
-            machine.frame.names[name] = nowhere(value=unknown(name, "vague"))
 
 
 def create(machine: Machine, kind: Type, reference: bool, name: Node, initializer: Node | None) -> Place:

@@ -15,6 +15,7 @@ from blaslint.source.algebra.polynomial import unknown
 from blaslint.source.interpreter import (
     calls,  # noqa: F401 (importing registers the handlers)
     constructed,
+    damage,
     functions,
     sites,
     typenames,
@@ -22,6 +23,7 @@ from blaslint.source.interpreter import (
 from blaslint.source.interpreter.datatypes import Type
 from blaslint.source.interpreter.machine import Budget, Exhausted, Frame, Machine
 from blaslint.source.interpreter.values import Block
+from blaslint.source.reading.dead_code import is_switched_off
 from blaslint.source.reading.definitions import CLASSES, Definition, Table
 from blaslint.source.reading.files import closing, words_in
 from blaslint.source.reading.program import Program
@@ -92,14 +94,16 @@ class Entries:
         return False
 
     def _fragment(self, machine: Machine) -> None:
+        damage.inspect_fragment(machine)
         for node in [self.unit.root] if self.unit.root.is_error else self._statements():
+            damage.inspect(machine, None, node)
             machine.execute(node)
 
     def alone(self, start: int, end: int) -> Machine:
         """A call that no run came to, from its own text. `start` and `end` bound the routine's name."""
         code = self.unit.code
         machine = Machine(Program([], self.program.dialect), self.unit, Budget(SPARE_STEPS))
-        stop = closing(code, end, len(code))
+        stop, name = closing(code, end, len(code)), self.unit.root.descendant_for_byte_range(start, end)
         if stop and (again := self.unit.expression(start, stop)):
             machine.frame.unit, call = again
             with contextlib.suppress(Exhausted, RecursionError):
@@ -108,17 +112,15 @@ class Entries:
         is_dead = self._is_dead(start)
         for index, site in enumerate(machine.sites):
             machine.guard(*site.case.numbers)
-            if is_dead and site.call.unit.macros(site.call.node):
-                # The macros' values are those that rule the call out, as in `if (N == 1)`.
+            # The values of macros may be those that rule the call out, as in `if (N == width)`.
+            if (name and is_switched_off(name)) or (is_dead and site.call.unit.macros(site.call.node)):
                 machine.sites[index] = replace(site, case=replace(site.case, args=dict.fromkeys(site.case.args)))
         return machine
 
     def _is_dead(self, position: int) -> bool:
         """Whether only a condition can have kept the runs from it."""
         return self.budget.steps > 0 and any(
-            item.node.start_byte <= position < item.node.end_byte
-            and not (item.node.has_error or item.words & {"goto", "catch"})
-            for item in self.functions
+            item.node.start_byte <= position < item.node.end_byte and not item.node.has_error for item in self.functions
         )
 
 

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from blaslint.catalog.dtypes import POINTER_SIZE
 from blaslint.source.algebra import operators
 from blaslint.source.algebra.polynomial import Number, Poly, derived, unknown
-from blaslint.source.interpreter import containers, declarations, functions, names, objects, typenames
+from blaslint.source.interpreter import containers, damage, declarations, functions, names, objects, typenames
 from blaslint.source.interpreter.datatypes import BUILT_IN, REALS, Type, wrapped
 from blaslint.source.interpreter.machine import EXPRESSIONS, PLACES, Argument, Machine, handles
 from blaslint.source.interpreter.state import join, merge
@@ -57,7 +57,7 @@ def _comma(machine: Machine, node: Node) -> Place:
 
 @handles(PLACES, "gnu_asm_expression")
 def _unreadable(machine: Machine, node: Node) -> Place:
-    declarations.forget_names(machine, node)
+    damage.forget_names(machine, node)
     return nowhere(value=unknown("?", "vague"))
 
 
@@ -90,13 +90,15 @@ def _conditional(machine: Machine, node: Node) -> Value:
 
 
 def _each_way(machine: Machine, test: Number, yes: Node | None, no: Node | None) -> list[Value]:
-    before, states, values = machine.state, [], []
+    before, states, values, calls = machine.state, [], [], machine.unknown_calls
     for branch, holds in ((yes, test), (no, 1 - test)):
         machine.state = before.copy()
         machine.state.assume(holds)
         values.append(branch and (machine.evaluate(branch) if yes and no else condition(machine, branch)))
         states.append(machine.state)
     machine.state = merge(states)
+    if machine.unknown_calls > calls:
+        machine.guard_by(test)  # as in `n == 1 || die()`
     return values
 
 

@@ -9,11 +9,12 @@ from tree_sitter import Node
 
 from blaslint.source import routines
 from blaslint.source.algebra.polynomial import Poly, leaves, unknown, untold
-from blaslint.source.interpreter import declarations, expressions, loops, names, objects, overloads, typenames
+from blaslint.source.interpreter import damage, declarations, expressions, loops, names, objects, overloads, typenames
 from blaslint.source.interpreter.datatypes import AUTO, REALS, Type
 from blaslint.source.interpreter.machine import EXPRESSIONS, STATEMENTS, Argument, Exhausted, Frame, Machine, handles
 from blaslint.source.interpreter.state import merge
 from blaslint.source.interpreter.values import Address, Block, Closure, Place, Record, Value, Void, nowhere
+from blaslint.source.reading import effects
 from blaslint.source.reading.definitions import Definition, parameters, unwrap
 from blaslint.source.reading.program import Program
 from blaslint.source.reading.syntax import field, has_word, last, text
@@ -26,7 +27,6 @@ SHORT_FUNCTION = 1500
 _WRITES_INTEGERS = re.compile(r"&|\*\s*[*\w]*\s*[*\[]|\bint\s*\*")
 _EFFECT = re.compile(r"[Aa]lloc|[Ff]ree|PointerMode|Register|\bnew\b|\bdelete\b")
 _LOOP = re.compile(r"\b(?:for|while)\s*\((?!\s*0)")
-_CHANGED = re.compile(r"\b(\w+)(?:\.\w+)*+\s*(?:[-+*/]?=(?!=)|\+\+|--)|&\s*(\w+)")
 _VARIABLES = ("identifier", "field_expression", "subscript_expression", "pointer_expression", "qualified_identifier")
 
 
@@ -56,7 +56,7 @@ def call(
     """`home` is the frame of a method's class."""
     _leave_entry(machine)
     bodies = [item for item in candidates if item.value]
-    inert = home is None and bool(bodies) and all(machine.program.holds(_is_inert, item) for item in bodies)
+    inert = home is None and bool(bodies) and all(machine.program.ask(_is_inert, item) for item in bodies)
     chosen = [] if inert else overloads.choose(machine, candidates, args, home, explicit)
     if chosen and all(_may_enter(machine, function.node) for function, _ in chosen):
         if len(chosen) == 1 and (followed := _follow(machine, *chosen[0], args, node)):
@@ -172,8 +172,8 @@ def hand_over(machine: Machine, value: Value) -> None:
 def _blur_later_changes(machine: Machine, closure: Closure) -> None:
     """A callback may be kept, and run after the variables that it captured have changed."""
     frame = closure.frame
-    rest = frame.unit.code[closure.node.end_byte : frame.callers[-1][0].end_byte if frame.callers else None]
-    changed = {before or after for before, after in _CHANGED.findall(rest)}
+    with machine.within(frame):
+        changed = effects.changed(machine.text_after(closure.node.end_byte))
     for name in changed.intersection(machine.words(closure.node)):
         if isinstance(place := frame.names.get(name), Place):
             machine.state.blur(place, surely=True)
@@ -239,7 +239,7 @@ def _run(
 ) -> Place:
     frame.callers = (*machine.frame.callers, (definition, None if node == definition else machine.spot(node)))
     machine.entered.add(definition)
-    frame.returns, frame.breaks, frame.continues = [], [], []
+    frame.returns, frame.breaks, frame.continues, frame.jumps = [], [], [], []
     frame.result = nowhere(None if returns[0] == AUTO else returns[0], Void.BLANK)
     frame.returns_reference = returns[1]
     for position, parameter in enumerate(params):
@@ -271,13 +271,14 @@ def _bind(machine: Machine, frame: Frame, parameter: Node, arg: Argument | None,
     if arg is None or "variadic" in parameter.type or parameter.has_error:
         kind = Type("*", kind.inner) if kind.name == "[]" and not kind.args else kind
         value = unknown(text(name), "vague" if called else "symbol")
+        kind = AUTO if parameter.has_error else kind
         block = Block(declarations.converted(machine, value, kind), origin, None if reference else machine.stack)
         frame.names[text(name)] = Place(block, (), None if kind == AUTO else kind)
     else:
         frame.names[text(name)] = declarations.bound(machine, kind, reference, text(name), arg, "passed here")
 
 
-@handles(STATEMENTS, "return_statement")
+@handles(STATEMENTS, "return_statement", "co_return_statement")
 def _return(machine: Machine, node: Node) -> None:
     frame = machine.frame
     if node.named_child_count:
@@ -315,5 +316,5 @@ def _lambda(machine: Machine, node: Node) -> Value:
 def _block_macro(machine: Machine, node: Node) -> None:
     """`FOR_EACH(i, n) { ... }`, with a macro that is not visible."""
     with machine.scope():
-        declarations.forget_names(machine, field(node, "declarator"))
+        damage.forget_names(machine, field(node, "declarator"))
         hand_over(machine, Closure(node, machine.frame.nested()))

@@ -10,13 +10,16 @@ from tree_sitter import Node
 from blaslint.source.interpreter import loops
 from blaslint.source.interpreter.machine import Argument, Machine
 from blaslint.source.interpreter.values import nowhere
+from blaslint.source.reading import effects
 from blaslint.source.reading.syntax import text
 
-_CHECKS_STATUS = re.compile(
-    r"(?i)assert|che?c?k|require|ensure|enforce|expect|verify|cuda|cublas|(?<!on_)err|call|try|safe"
+ASSERTION = re.compile(r"(?i)assert|check|require|ensure|enforce|expect|verify|assume")
+_CHECKS_STATUS = re.compile(rf"{ASSERTION.pattern}|che?c?k|cuda|cublas|(?<!on_)err|call|try|safe")
+LEAVES = re.compile(
+    r"(?i)(?:\b|_)(?:die|exit|quit|stop|fail)|fatal|abort|panic|throw|raise|bail|usage|return|goto|(?<!\bp)error|errmsg"
 )
-_CLEAN_UP = re.compile(r"(?:[Ff]ree|PointerMode)\w*\s*\(|\bdelete\b")
-_ASSIGNMENT = re.compile(r"[^=!<>]=(?!=)|\+\+|--")
+"""In the name of a function or a macro that may not come back."""
+_CLEAN_UP = re.compile(r"(?:[Ff]ree|Destroy|PointerMode)\w*\s*\(|\bdelete\b")
 _HEAD = re.compile(r"([A-Z][A-Z\d_]+)\s*(?:\(|$)")
 
 
@@ -25,7 +28,7 @@ def arguments(machine: Machine, name: str, given: Node) -> list[Argument]:
     args = []
     for position, item in enumerate(given.named_children):
         source = text(item)
-        has_effect = _CLEAN_UP.search(source) or (name.isupper() and _ASSIGNMENT.search(source))
+        has_effect = _CLEAN_UP.search(source) or (name.isupper() and effects.ASSIGNMENT.search(source))
         if has_effect and item.type != "lambda_expression" and (position or not _CHECKS_STATUS.search(name)):
             loops.repeat_unknown(machine, partial(machine.evaluate, item))
             args.append(Argument(item, nowhere(), None))

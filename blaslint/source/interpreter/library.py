@@ -15,6 +15,7 @@ from blaslint.source.interpreter import functions, objects, tables
 from blaslint.source.interpreter.datatypes import HANDLE, VOID
 from blaslint.source.interpreter.machine import Argument, Machine
 from blaslint.source.interpreter.values import Address, Block, Closure, Place, Record, Value, Void
+from blaslint.source.reading import effects
 from blaslint.source.reading.syntax import field
 
 Model = Callable[[Machine, list[Argument], Node], Value]
@@ -31,6 +32,13 @@ _KNOWN = re.compile(
 def is_known(name: str) -> bool:
     """Whether it is a library's function or class: one that writes only through its pointers, and keeps none."""
     return _KNOWN.match(name) is not None
+
+
+def only_prints(machine: Machine, source: str) -> bool:
+    """Whether what is given to `printf` or `cout` can be left unevaluated."""
+    if "blas" in source or "&" in source or effects.ASSIGNMENT.search(source):
+        return False
+    return "(" not in source[1:] or not any(machine.definitions(name) for name in effects.CALL.findall(source))
 
 
 def pass_pointers(machine: Machine, args: list[Argument]) -> None:
@@ -229,6 +237,7 @@ _MODELS: dict[str, Model] = {
     "make_cuComplex make_cuFloatComplex make_cuDoubleComplex": _real_part,
     "swap": _swap,
     "move forward raw_pointer_cast device_pointer_cast __float2half __float2bfloat16 __builtin_expect": _first,
-    "exit _exit _Exit quick_exit abort terminate __builtin_unreachable __builtin_trap": _stop,
+    "exit _exit _Exit quick_exit abort terminate __builtin_unreachable __builtin_trap longjmp _longjmp siglongjmp "
+    "rethrow_exception pthread_exit": _stop,
 }  # fmt: skip
 MODELS = {name: model for names, model in _MODELS.items() for name in names.split()}

@@ -20,17 +20,17 @@ from blaslint.source.algebra.polynomial import (
     of,
     unknown,
 )
-from blaslint.source.interpreter import containers, declarations, expressions, statements
+from blaslint.source.interpreter import containers, damage, declarations, expressions, statements
 from blaslint.source.interpreter.datatypes import INTEGERS, REALS, VOID
 from blaslint.source.interpreter.machine import STATEMENTS, Argument, Counter, Machine, handles
 from blaslint.source.interpreter.state import State, differences, join, merge
 from blaslint.source.interpreter.values import MAX_LISTED, Address, Block, Place, Record, Void, as_record, nowhere
+from blaslint.source.reading import effects
 from blaslint.source.reading.definitions import Definition, unwrap
 from blaslint.source.reading.files import words_in
 from blaslint.source.reading.syntax import field, text
 
 _SIDE_EFFECT = re.compile(r"\(|--|\+\+")
-_ASSIGNED = re.compile(r"\b(\w++)\s*+(?:(?:[-+*/%|^]|<<)?=(?!=)|\+\+|--)|(?:\+\+|--)\s*+(\w+)")
 _MORE_THAN_ARITHMETIC = re.compile(
     r"[&#]|>>|>\s*\(|\)\s*(?:[-+*/%]?=(?!=)|\+\+|--)|[-+]{2}\s*[(*]|\b(?:break|goto|return|throw|delete)\b"
     r"|\b(?!(?:for|if|rand|printf|f?absf?|sqrtf?)\b)\w++\s*+\("
@@ -41,7 +41,7 @@ _EARLY_EXIT = re.compile(r"\b(?:break|goto|return)\b")
 def repeat(machine: Machine, iteration: Callable[[], object]) -> tuple[State, list[State]]:
     """Runs `iteration` until it changes nothing new. Gives the state before any iteration, and those at `break`."""
     entry, began, widened = machine.state, next(clock), set()
-    sites, returns = len(machine.sites), len(machine.frame.returns)
+    sites, returns, jumps = len(machine.sites), len(machine.frame.returns), len(machine.frame.jumps)
     while True:
         machine.state = entry.copy()
         machine.spend(1 + len(entry.store) // 16)
@@ -60,7 +60,7 @@ def repeat(machine: Machine, iteration: Callable[[], object]) -> tuple[State, li
             entry.write(place, unknown("?", "vague") if old is Void.BLANK else join(None, old, new, lost))
         for address in lost:
             entry.release(address)
-        del machine.sites[sites:], machine.frame.returns[returns:]
+        del machine.sites[sites:], machine.frame.returns[returns:], machine.frame.jumps[jumps:]
 
 
 def _changes(machine: Machine, entry: State, began: int, has_calls: bool) -> list[Place]:
@@ -115,7 +115,10 @@ def _loop(
 
 @handles(STATEMENTS, "while_statement")
 def _while(machine: Machine, node: Node) -> None:
-    _loop(machine, field(node, "condition"), field(node, "body"), lambda: None, lambda _: None)
+    test = field(node, "condition")
+    before = machine.unknowns_in(test)
+    _loop(machine, test, field(node, "body"), lambda: None, lambda _: None)
+    machine.guarded |= machine.unknowns_in(test) - before  # they are what ended the loop
 
 
 @handles(STATEMENTS, "do_statement")
@@ -159,7 +162,7 @@ def _pass_over(machine: Machine, loop: Node) -> bool:
     source, frame = text(loop), machine.frame
     if loop.has_error or frame.this or _MORE_THAN_ARITHMETIC.search(source):
         return False
-    changed = {before or after for before, after in _ASSIGNED.findall(source)}
+    changed = effects.assigned(source)
     counters, arrays = [], []
     for name in sorted(words_in(source)):
         place = frame.names.get(name)
@@ -282,7 +285,7 @@ def _for_each(machine: Machine, node: Node) -> None:
         machine.counters.append(Counter(index, list(range(count)), ()))
 
     def start(_: Number) -> None:
-        declarations.forget_names(machine, name)
+        damage.forget_names(machine, name)
         place = machine.target(address, of(index)) if isinstance(address, Address) else nowhere()
         place = place._replace(type=None) if place.type == VOID else place
         is_alias, item = reference and isinstance(address, Address), Argument(name, place, machine.load(place))

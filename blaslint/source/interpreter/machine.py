@@ -84,12 +84,14 @@ class Frame:
     returns_reference: bool = False
     breaks: list[State] = field(default_factory=list)
     continues: list[State] = field(default_factory=list)
+    jumps: list[tuple[str, State]] = field(default_factory=list)
+    """Each `goto` that has not come to its label yet."""
 
     def nested(self) -> Frame:
         """This is `dataclasses.replace` with new names, at a fifth of the cost."""
         return Frame(
             self.unit, self.names.copy(), self.tables, self.this, self.owner, self.owners, self.open_class,
-            self.callers, self.returns, self.result, self.returns_reference, self.breaks, self.continues,
+            self.callers, self.returns, self.result, self.returns_reference, self.breaks, self.continues, self.jumps,
         )  # fmt: skip
 
 
@@ -103,6 +105,8 @@ class Machine:
         self.sites: list[Site] = []
         self.guarded: set[Atom] = set()
         """The unknowns that the program may have tested in ways that we do not understand."""
+        self.doubted: set[str] = set()
+        """The names that code with syntax errors may have declared or tested."""
         self.exposed: dict[Place, None] = {}
         """What code that we cannot see is able to change."""
         self.outside: dict[object, Place] = {}
@@ -153,7 +157,8 @@ class Machine:
         return [self.argument(child) for child in node.named_children]
 
     def execute(self, node: Node) -> None:
-        if self.state.alive and (handler := STATEMENTS.get(node.type)):
+        kind = node.type
+        if (self.state.alive or kind == "labeled_statement") and (handler := STATEMENTS.get(kind)):
             self.spend(1)
             handler(self, node)
 
@@ -224,6 +229,11 @@ class Machine:
 
     def words(self, node: Node) -> list[str]:
         return list(dict.fromkeys(WORD.findall(text(node))))
+
+    def text_after(self, position: int) -> str:
+        """To the end of the function under way."""
+        frame = self.frame
+        return frame.unit.code[position : frame.callers[-1][0].end_byte if frame.callers else None]
 
     def mentioned(self, node: Node) -> list[Place]:
         """The local variables whose names are in `node`."""

@@ -85,7 +85,8 @@ def member(machine: Machine, owner: Place, name: str) -> Place:
 
 def _undeclared(machine: Machine, name: str) -> Place:
     if name not in machine.outside:
-        machine.outside[name] = place = machine.lasting(Block(unknown(name), constant=name.isupper()))
+        value = unknown(name, "vague" if name in machine.doubted else "symbol")
+        machine.outside[name] = place = machine.lasting(Block(value, constant=name.isupper()))
         machine.exposed[place] = None
     return machine.outside[name]
 

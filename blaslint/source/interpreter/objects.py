@@ -7,8 +7,8 @@ import re
 from tree_sitter import Node
 
 from blaslint.source.algebra.polynomial import Number, unknown
-from blaslint.source.interpreter import containers, declarations, functions, library, names, typenames
-from blaslint.source.interpreter.datatypes import AUTO, HANDLE, INTEGERS, REALS, Type
+from blaslint.source.interpreter import containers, declarations, destructors, functions, library, names, typenames
+from blaslint.source.interpreter.datatypes import AUTO, INTEGERS, REALS, Type
 from blaslint.source.interpreter.machine import EXPRESSIONS, Argument, Machine, handles
 from blaslint.source.interpreter.values import (
     MAX_PARTS,
@@ -45,7 +45,9 @@ def initialize(machine: Machine, place: Place, given: Node | None, name: str) ->
     elif len(items) == 1 and (kind.inner or kind == AUTO or kind.name in (*INTEGERS, *REALS) or _is_scalar(kind)):
         machine.state.write(place, declarations.stored(machine, machine.argument(items[0]), kind, name))
     elif kind.inner:
-        first = [machine.argument(item) for item in items][:1]
+        first = [machine.argument(item) for item in items]
+        for deleter in first[1:]:
+            functions.hand_over(machine, deleter.value)
         empty = Void.BLANK if given is None else 0
         machine.state.write(place, declarations.stored(machine, first[0], kind, name) if first else empty)
     else:
@@ -53,7 +55,7 @@ def initialize(machine: Machine, place: Place, given: Node | None, name: str) ->
         if library.is_known(kind.name) and not _KEEPS_REFERENCES.search(kind.name):
             library.pass_pointers(machine, args)
         elif kind.name not in REALS:
-            _lend([arg.value for arg in args])
+            destructors.lend([arg.value for arg in args])
             functions.pass_blindly(machine, args, by_reference=not braces)
         machine.state.write(place, None if kind.name in REALS else unknown(name))
     return place._replace(type=None) if kind == AUTO else place
@@ -94,13 +96,6 @@ def _value(machine: Machine, kind: Type | None, node: Node, name: str) -> Value:
     return declarations.stored(machine, machine.argument(node), kind, name)
 
 
-def _lend(values: list[Value]) -> None:
-    """An object may change a variable, or a handle's pointer mode, when it is destroyed, which we do not follow."""
-    for value in values:
-        if isinstance(value, Address) and (value.pointee == HANDLE or (value.single and not value.block.constant)):
-            value.block.untracked = True
-
-
 def _build(machine: Machine, place: Place, kind: Type, items: list[Node], name: str) -> None:
     """The members of a base stay unknown, unless a constructor names that base."""
     machine.state.write(place, Record({}, unknown(name), kind))
@@ -118,8 +113,10 @@ def _build(machine: Machine, place: Place, kind: Type, items: list[Node], name: 
         args = [machine.argument(item) for item in items]
         kept = [arg.value for arg in args]
         functions.construct(machine, place, constructors, args, items[0] if items else None)
+    assert kind.holder
+    destructors.anticipate(machine, kind.holder)
     if has_destructor:
-        _lend(kept)
+        destructors.lend(kept)
         for callback in (value for value in kept if isinstance(value, Closure)):
             functions.hand_over(machine, callback)
 

@@ -1,26 +1,29 @@
-"""Blocks, branches and jumps. A path that cannot be followed, such as one through `goto`, is dropped."""
+"""Blocks and branches."""
 
 from __future__ import annotations
 
+import re
 from functools import partial
 
 from tree_sitter import Node
 
 from blaslint.source.algebra.polynomial import Number, equal
-from blaslint.source.interpreter import declarations, expressions, hidden_macros, loops
+from blaslint.source.interpreter import damage, declarations, expressions, hidden_macros, library, loops
 from blaslint.source.interpreter.machine import EXPRESSIONS, STATEMENTS, Machine, handles
 from blaslint.source.interpreter.state import State, merge
-from blaslint.source.reading.syntax import field, is_unreadable, last
+from blaslint.source.reading.syntax import field, is_unreadable, last, text
 
 _STREAMS = ("std::cout", "std::cerr", "cout", "cerr")
+_HEAD = re.compile(r"([\w:]++)\s*+(?:;|\((?:\s*+[A-Z]++\s*+\))?)")
+"""Of a statement such as `die(...)`, `RETURN_ERROR;` or `LOG(FATAL) << ...`."""
 
 
 @handles(STATEMENTS, "expression_statement")
 def _expression(machine: Machine, node: Node) -> None:
     code = machine.frame.unit.code
     if is_unreadable(node):
-        declarations.forget_names(machine, node)
-    elif not code.startswith(_STREAMS, node.start_byte) or code.find("blas", node.start_byte, node.end_byte) >= 0:
+        damage.forget_names(machine, node)
+    elif not code.startswith(_STREAMS, node.start_byte) or not library.only_prints(machine, text(node)):
         for child in node.named_children:
             machine.evaluate(child)
 
@@ -28,8 +31,10 @@ def _expression(machine: Machine, node: Node) -> None:
 @handles(STATEMENTS, "compound_statement")
 def _block(machine: Machine, node: Node) -> None:
     with machine.scope():
-        previous = None
+        previous, is_damaged = None, machine.frame.unit.root.has_error
         for child in machine.entry_statements if node == machine.entry_body else node.named_children:
+            if is_damaged:
+                damage.inspect(machine, previous, child)
             if previous and machine.state.alive and hidden_macros.governs(previous, child):
                 loops.repeat_unknown(machine, partial(machine.execute, child))
             else:
@@ -44,24 +49,24 @@ def _statement_expression(machine: Machine, node: Node) -> None:
 
 @handles(STATEMENTS, "ERROR")
 def _unreadable(machine: Machine, node: Node) -> None:
-    for child in node.named_children:
+    for child in node.children:
         if child.type in STATEMENTS and child.type != "function_definition":
             machine.execute(child)
         else:
-            declarations.forget_names(machine, field(child, "declarator") if child.type in STATEMENTS else child)
+            damage.forget_names(machine, field(child, "declarator") if child.type in STATEMENTS else child)
 
 
-@handles(STATEMENTS, "labeled_statement", "attributed_statement", "else_clause", "init_statement")
+@handles(STATEMENTS, "attributed_statement", "else_clause", "init_statement")
 def _wrapped(machine: Machine, node: Node) -> None:
     machine.execute(last(node))
 
 
-@handles(STATEMENTS, "try_statement")
-def _try(machine: Machine, node: Node) -> None:
-    machine.execute(field(node, "body"))
+@handles(STATEMENTS, "static_assert_declaration")
+def _static_assert(machine: Machine, node: Node) -> None:
+    machine.state.assume(expressions.condition(machine, field(node, "condition")))
 
 
-@handles(STATEMENTS, "goto_statement", "throw_statement", "break_statement", "continue_statement")
+@handles(STATEMENTS, "throw_statement", "break_statement", "continue_statement")
 def _jump(machine: Machine, node: Node) -> None:
     waiting = {"break_statement": machine.frame.breaks, "continue_statement": machine.frame.continues}
     waiting.get(node.type, []).append(machine.state.copy())
@@ -75,7 +80,8 @@ def tested(machine: Machine, clause: Node) -> Node:
     machine.execute(field(clause, "initializer"))
     value = field(clause, "value")
     if clause.has_error:
-        declarations.forget_names(machine, clause)
+        damage.forget_all(machine)
+        damage.forget_names(machine, clause)
         return clause
     if value.type == "declaration":
         declarations.declare(machine, value)
@@ -113,8 +119,23 @@ def _run_under(machine: Machine, test: Number, body: Node) -> None:
     """A branch that only calls something unknown may be one that never returns, which makes `test` a guard."""
     calls, sites = machine.unknown_calls, len(machine.sites)
     machine.execute(body)
-    if machine.unknown_calls > calls and len(machine.sites) == sites and machine.state.alive:
+    if body.has_error:
         machine.guard_by(test)
+    if len(machine.sites) == sites and machine.state.alive:
+        if machine.unknown_calls > calls:
+            machine.guard_by(test)
+        if _seems_to_leave(machine, last(body) if body.type == "compound_statement" else body):
+            machine.guard_by(test)
+            machine.state.alive = not isinstance(test, int)
+
+
+def _seems_to_leave(machine: Machine, statement: Node) -> bool:
+    head = (
+        _HEAD.match(machine.frame.unit.code, statement.start_byte) if statement.type == "expression_statement" else None
+    )
+    if head is None or not hidden_macros.LEAVES.search(head[0]) or hidden_macros.ASSERTION.search(head[1]):
+        return False
+    return not library.is_known(head[1]) and not any(item.value for item in machine.definitions(head[1]))
 
 
 @handles(STATEMENTS, "switch_statement")

@@ -73,6 +73,12 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    @property
+    def indentation(self) -> int:
+        """Of the line on which it starts."""
+        line = self.mark().text.expandtabs(4)
+        return len(line) - len(line.lstrip())
+
     def mark(self, label: str = "") -> Mark:
         return self.file.mark(self.start, self.end, label)
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from blaslint.source.reading.definitions import Definition, Table, index
 from blaslint.source.reading.files import words_in
 from blaslint.source.reading.syntax import Unit, bare_name
 
 MAX_CACHED_UNITS = 1024
+Answer = TypeVar("Answer")
 
 
 class Parsed:
@@ -56,7 +57,7 @@ class Program:
         self.costly: set[Definition] = set()
         """The functions that took too long to follow."""
         self._found: Table = {}
-        self._held: dict[object, bool] = {}
+        self._answers: dict[object, Any] = {}
         self._reaches: dict[object, dict[Definition, bool]] = {}
 
     def find(self, name: str) -> list[Definition]:
@@ -93,11 +94,12 @@ class Program:
         found = (item for word in self._names & words_in(source) for item in self.find(word))
         return any(item.kind == "variable" and not item.is_constant for item in found)
 
-    def holds(self, test: Callable[[Program, Definition], bool], function: Definition) -> bool:
+    def ask(self, question: Callable[[Program, Definition], Answer], subject: Definition) -> Answer:
         """Remembers the answer."""
-        if (test, function) not in self._held:
-            self._held[test, function] = test(self, function)
-        return self._held[test, function]
+        if (question, subject) not in self._answers:
+            self._answers[question, subject] = question(self, subject)
+        answer: Answer = self._answers[question, subject]
+        return answer
 
     def reaches(self, function: Definition, test: Callable[[str], object]) -> bool:
         """Whether the text of a function, or of one that it may call, passes a test."""

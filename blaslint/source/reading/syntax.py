@@ -13,7 +13,7 @@ from typing import NamedTuple
 import tree_sitter_cuda
 from tree_sitter import Language, Node, Parser
 
-from blaslint.source.reading.files import File, Span
+from blaslint.source.reading.files import File, Span, words_in
 from blaslint.source.reading.macros import Macro
 
 _PARSER = Parser(Language(tree_sitter_cuda.language()))
@@ -97,6 +97,14 @@ class Unit:
     @cached_property
     def root(self) -> Node:
         return parse(self.code)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return words_in(self.code)
+
+    @cached_property
+    def is_balanced(self) -> bool:
+        return self.code.count("{") == self.code.count("}")
 
     def piece(self, position: int) -> int:
         return bisect_right(self.pieces(), position + self.shift, key=itemgetter(0)) - 1

@@ -116,3 +116,9 @@ void wide(ARGS) {
   const int n = 50000;
   cublasSgemmStridedBatched(h, N, N, n, n, n, a, A, n, n * n, B, n, 0, a, C, n, 1LL * n * n, 2);  // warning: wrapped-stride strideA
 }
+
+void gigabytes(cublasHandle_t h, float *a, size_t bytes) {
+    float *x;
+    cudaMalloc(&x, bytes);
+    cublasSscal(h, 1 << 29, a, x, 1);
+}
