@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import TextIO
 
 from blaslint.readers.entry import ReadError
-from blaslint.readers.text import read_all, read_lines
+from blaslint.readers.text import read_all, read_lines, unstyled
 
 SPEC_FORMATS = {
     ".json": "json",
@@ -20,7 +20,7 @@ SPEC_FORMATS = {
 SUFFIXES = frozenset({*SPEC_FORMATS, ".log"})
 MAX_DOCUMENT = 64 << 20
 
-LOG_LINE = re.compile(r"cuBLAS \(v[\d.]+\) function |\]\[cublasLt\]\[")
+LOG_LINE = re.compile(r"cuBLAS \(v[\d.]+\) function |\]\[cublasLt\]\[|\A\[cublasLt\]\[")
 ROUTINE_KEY = re.compile(r"""\broutine["']?\s*[:=]""", re.IGNORECASE)
 
 _JSON_CALL_LINE = re.compile(r'(?=.*"routine")\{.*\}$', re.IGNORECASE)
@@ -55,7 +55,7 @@ def recognise(stream: TextIO, path: str) -> tuple[str, Iterable[str]]:
         nested = nested or bool(_OPENS_A_DOCUMENT.match(start))
         if not nested and start and (named or _JSON_CALL_LINE.match(start)):
             return "jsonl", chain(head, lines)
-        if LOG_LINE.search(line):
+        if LOG_LINE.search(unstyled(line)):
             return "log", chain(head, lines)
         if size > MAX_DOCUMENT:
             raise ReadError(f"too large: the limit is {MAX_DOCUMENT >> 20} MiB, but for logs and JSON Lines")

@@ -17,7 +17,8 @@ from blaslint.catalog.model import Routine
 from blaslint.engine.call import Pointer
 
 _HEADING = re.compile(r"\) function [\w *]{1,40} (\w{1,80})\(([^()]*)\) called")
-_NUMBER = re.compile(r"-?\d{1,20}|[\w |]*\((-?\d{1,20})\)")
+_NUMBER = re.compile(r'(?:(-?\d{1,20})|[\w |]*\((-?\d{1,20})\))(?:(?:\\[rn])*"[,}].*)?')
+"""The tail is the end of a JSON string, in a notebook or a container's log file."""
 _ADDRESS = re.compile(r"IN HEX:0x(?:\(nil\)|(?:0x)?([0-9A-Fa-f]{1,16}))\)")
 
 
@@ -48,7 +49,7 @@ def read_argument(line: str) -> tuple[str, str]:
 def read_number(text: str) -> int | None:
     """From `5`, `CUBLAS_OP_T(1)` or `INVALID cublasOperation_t TYPE(78)`."""
     match = _NUMBER.fullmatch(text)
-    return int(match[1] or match[0]) if match else None
+    return int(match[1] or match[2]) if match else None
 
 
 def read_address(text: str) -> int | None:
@@ -58,7 +59,9 @@ def read_address(text: str) -> int | None:
 
 def read_args(routine: Routine, texts: Mapping[str, str]) -> dict[str, Any] | None:
     """A call's arguments from their logged texts, or None if a size or a flag is missing."""
-    given = {routine.aliases.get(name): text for name, text in texts.items()}
+    given = {
+        routine.aliases.get(name) or routine.aliases.get(name.removeprefix("dev")): text for name, text in texts.items()
+    }
     args: dict[str, Any] = {param.name: read_number(given.get(param.name, "")) for param in routine.values}
     if None in args.values():
         return None

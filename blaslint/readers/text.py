@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TextIO
@@ -10,6 +11,8 @@ from blaslint.readers.entry import ReadError
 
 MAX_LINE = 16 << 20
 STDIN = "-"
+
+_COLOR = r"\x1b\[[\d;]{0,20}[mK]"
 
 
 @contextmanager
@@ -29,6 +32,11 @@ def open_text(path: str) -> Iterator[TextIO]:
             yield io.TextIOWrapper(binary, json.detect_encoding(binary.peek(4)[:4]), errors="replace")
         except faults as error:
             raise ReadError(f"invalid gzip file: {error}") from None
+
+
+def unstyled(line: str) -> str:
+    """A line as its program wrote it, without the colours of a terminal or the spaces of a web page."""
+    return re.sub(_COLOR, "", line).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def read_all(stream: TextIO, limit: int) -> str:

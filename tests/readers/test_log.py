@@ -1,4 +1,7 @@
+import io
+import json
 import os
+import random
 import subprocess
 import sys
 from unittest import mock
@@ -17,14 +20,14 @@ def pointer(address):
     return f"POINTER (IN HEX:0x{hex(address) if address else '(nil)'})"
 
 
-def record(function, thread=1, handle=None, **args):
+def record(function, thread=1, handle=None, process=9, **args):
     handle = pointer(handle or thread << 8)
     args = {"handle": handle, **args}
     return [
         f"I! cuBLAS (v13.1.0) function cublasStatus_t {function}({', '.join(['int'] * len(args))}) called:\n",
         *(f"i!  {name}: type=int; val={value}\n" for name, value in args.items()),
         "i! Time: 2027-01-01T00:00:00 elapsed from start 0.000000 minutes or 0.000000 seconds\n",
-        f"i!Process=9; Thread={thread}; GPU=0; Handle={handle}; MathMode=CUBLAS_DEFAULT_MATH\n",
+        f"i!Process={process}; Thread={thread}; GPU=0; Handle={handle}; MathMode=CUBLAS_DEFAULT_MATH\n",
         "i! COMPILED WITH: GNU GCC/G++\n",
     ]
 
@@ -77,6 +80,71 @@ def test_each_handle_has_its_pointer_mode():
 def test_prefixes_and_a_programs_own_output_are_passed_over():
     lines = [text for line in gemm(ldb=1) for text in ("epoch 1: val=0.5\n", f"[rank0]: {line}")]
     assert (blamed(lines), entries(lines)[0].line) == ([["ldb"]], 2)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda line: f"\x1b[31m{line}\x1b[0m",
+        lambda line: line.replace("cuBLAS", "\x1b[01;31m\x1b[KcuBLAS\x1b[m\x1b[K"),
+        lambda line: line.replace(" ", "\N{NO-BREAK SPACE}"),
+        lambda line: json.dumps({"log": line + "\n", "stream": "stdout"}),
+        lambda line: json.dumps({"MESSAGE": line}),
+    ],
+    ids=["colour", "grep", "web page", "container", "journal"],
+)
+def test_a_log_as_it_gets_saved(tmp_path, saved):
+    (file := tmp_path / "out").write_text("".join(saved(line.rstrip()) + "\n" for line in gemm(ldb=1)), "utf-8")
+    [entry] = read_file(str(file))
+    assert entry.call.args == entries(gemm(ldb=1))[0].call.args
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        "[rank{}]:",
+        "2027-01-01T00:00:00Z [default{}]:",
+        "[1,{}]<stdout>:",
+        "[{}] ",
+        " {}: ",
+        "\x1b[36m(Worker pid={})\x1b[0m ",
+        "solver-{}  | ",
+        "[pod/solver-{}/main] ",
+    ],
+)
+def test_labels_tell_processes_apart(prefix):
+    ranks = [[prefix.format(rank) + line for line in lines] for rank, lines in enumerate([gemm(8), gemm(ldb=1)])]
+    assert blamed([line for pair in zip(*ranks, strict=True) for line in pair]) == [[], ["ldb"]]
+
+
+def test_a_cublaslt_line_needs_no_timestamp(tmp_path):
+    setting = "matLayout=0X1 attr=MATRIX_LAYOUT_BATCH_COUNT buf=0X8 sizeInBytes=8"
+    (file := tmp_path / "out").write_text(f"[cublasLt][7][Api][cublasLtMatrixLayoutSetAttribute] {setting}\n")
+    assert [entry.call.args["sizeInBytes"] for entry in read_file(str(file))] == [8]
+
+
+def test_the_arrays_of_geqrf_have_other_names_in_the_log():
+    arrays = {"devAarray": pointer(0), "devTauArray": pointer(4096), "info": pointer(8192)}
+    assert blamed(record("cublasSgeqrfBatched", m=4, n=4, lda=4, batchSize=1, **arrays)) == [["Aarray"]]
+
+
+@pytest.mark.parametrize("other", ["\r 10%|#   | 1/10 [00:01<00:09]", "\nEpoch 1\n"])
+def test_other_output_inside_a_line_gives_no_finding(other):
+    text = "".join(gemm(1024))
+    for cut in range(len(text)):
+        assert not any(blamed(io.StringIO(text[:cut] + other + text[cut:], None)))
+
+
+@pytest.mark.parametrize("handle", [None, 4096])
+@pytest.mark.parametrize("seed", range(20))
+def test_processes_that_take_turns_inside_lines_make_up_no_call(seed, handle):
+    chance = random.Random(seed)
+    texts = ["".join(gemm(64 + rank, rank, handle, process=rank) * 30) for rank in (1, 2, 3)]
+    buffers = [[text[start : start + 4096] for start in range(0, len(text), 4096)] for text in texts]
+    log = "".join(chance.choice([each for each in buffers if each]).pop(0) for _ in range(sum(map(len, buffers))))
+    found = entries(log.splitlines(True))
+    assert len(found) >= 40
+    assert all(entry.call.args["m"] == entry.call.args["lda"] == entry.call.args["ldc"] for entry in found)
 
 
 def test_a_record_cut_anywhere_gives_no_finding():
