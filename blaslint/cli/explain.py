@@ -2,19 +2,27 @@
 
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
 import click
+from click.shell_completion import CompletionItem
 
 from blaslint.cli.options import Failure, complete_rule, open_output, output_option, plain_format_option, target_option
-from blaslint.explain.lookup import Unexplained, explain
+from blaslint.explain.lookup import Unexplained, explain, is_name
 from blaslint.explain.topics import Explanation
 from blaslint.readers.entry import ReadError
 from blaslint.readers.text import STDIN, open_text, read_lines
 from blaslint.report.safe import printable
+
+_OUTPUT_FILE = re.compile(r"\S+\.(?:log|txt|out|err|gz)")
+
+
+def _complete(context: click.Context, argument: click.Parameter, start: str) -> list[CompletionItem]:
+    return list(map(CompletionItem, complete_rule(context, argument, start))) or [CompletionItem(start, type="file")]
 
 
 @click.command(
@@ -22,7 +30,7 @@ from blaslint.report.safe import printable
     short_help="Say what an error message, a status, a routine or a rule means.",
     context_settings={"ignore_unknown_options": True},
 )
-@click.argument("words", nargs=-1, required=True, metavar="TEXT | FILE | -", shell_complete=complete_rule)
+@click.argument("words", nargs=-1, required=True, metavar="TEXT | FILE | -", shell_complete=_complete)
 @plain_format_option
 @output_option
 @target_option
@@ -38,13 +46,18 @@ def command(words: tuple[str, ...], format: str, output: Path | None, target: st
       python train.py 2>&1 | blaslint explain -
     """
     text = " ".join(words)
-    files = [text] if text == STDIN or (os.path.exists(text) and not text.isidentifier()) else []  # noqa: PTH110
+    files = [text] if _is_file(text) else []
     with open_output(output, files) as stream:
         try:
             explanations = explain(_lines(text) if files else text.splitlines(keepends=True), target)
             (_write_text if format == "text" else _write_jsonl)(explanations, stream)
         except (Unexplained, ReadError) as error:
             raise Failure(str(error)) from None
+
+
+def _is_file(text: str) -> bool:
+    """A program called `sgemm` in the working folder does not hide the routine."""
+    return text == STDIN or bool(_OUTPUT_FILE.fullmatch(text)) or (os.path.lexists(text) and not is_name(text))
 
 
 def _lines(path: str) -> Iterator[str]:

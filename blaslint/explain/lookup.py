@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache
 
@@ -21,6 +22,10 @@ SHORT = 2000
 _LT_MESSAGE = 160
 """About the length of the numbers in that message of PyTorch's which spells out a cuBLASLt call."""
 _NOTHING = "no BLAS error message or status was found. For calls, source or a cuBLAS log, use `blaslint check`."
+_WRAPPED = re.compile(
+    r"(?:when calling(?: cublasLtMatmul(?: with)?)?|On entry to(?: +\w+)?(?: +parameter(?: number)?)?)$"
+)
+_PARAMETER = re.compile(r"\b(?:param(?:eter)?|arg(?:ument)?)(?: number| no\.)? #?(\d{1,3})\b", re.IGNORECASE)
 
 
 class Unexplained(Exception):
@@ -40,19 +45,33 @@ def explain(lines: Iterable[str], target: str | None = None) -> Iterator[Explana
     if len(start) > SHORT or not start.strip():
         raise Unexplained(_NOTHING)
     text = " ".join(start.split())
-    yield from _of_line(text) or [_of_name(text, target)]
+    yield from _of_line(text) or _of_paraphrase(text, target) or [_of_name(text, target)]
+
+
+def is_name(word: str) -> bool:
+    """Whether it is a rule, a status, a routine or a family."""
+    try:
+        return bool(_of_name(word, None))
+    except Unexplained:
+        return False
 
 
 def _rejoined(lines: Iterable[str]) -> Iterator[str]:
-    """The lines, with PyTorch's long cuBLASLt message put together again where it was wrapped."""
+    """The lines, with a message put together again where it was wrapped."""
     held = ""
     for line in lines:
-        if held or lt_message.MARK in line:
+        if held:
             line = " ".join([*held.split(), *line.split()])
-            held = "" if _lt_call(line) or len(line.partition(lt_message.MARK)[2]) > _LT_MESSAGE else line
+        held = line if len(line) <= SHORT and _is_unfinished(line) else ""
         if not held:
             yield line
     yield held
+
+
+def _is_unfinished(line: str) -> bool:
+    if lt_message.MARK in line:
+        return not _lt_call(line) and len(line.partition(lt_message.MARK)[2]) <= _LT_MESSAGE
+    return ("calling" in line or "entry" in line) and bool(_WRAPPED.search(line.rstrip()))
 
 
 def _lt_call(line: str) -> Call | None:
@@ -75,9 +94,21 @@ def _of_message(message: IllegalValue | Status) -> Explanation:
     return topics.of_status(message) if isinstance(message, Status) else topics.of_illegal_value(message)
 
 
+def _of_paraphrase(text: str, target: str | None) -> list[Explanation]:
+    """A routine and a parameter's number in the user's own words: the line that it prints, or else all its numbers."""
+    if not (number := _PARAMETER.search(text)):
+        return []
+    for word in re.findall(r"\w{4,64}", text):
+        with suppress(catalog.UnknownRoutine):
+            routine = catalog.find(word, default_target=target)
+            printed = next((each.printed for each in routine.answers if each.parameter == int(number[1])), None)
+            return _of_line(printed or "") or [topics.of_routine(routine)]
+    raise Unexplained("a parameter's number depends on the routine, and the text names none that blaslint knows")
+
+
 def _of_name(text: str, target: str | None) -> Explanation:
     word = re.sub(r"^(?:(?:cublas|cuda|status|error|code)[ :=]+)+", "", text.lower()).strip("`'\"().")
-    word = re.sub(r"^(?:cublas|cblas_)?(?:<t>|\?)", "", word)
+    word = re.sub(r"^(?:cublas|cblas_)?(?:<t>|\?)|(?<=\w)\(.*", "", word)
     if (rule := re.sub(r"^\w+\[|\]:?$", "", word).replace("_", "-").replace(" ", "-")) in rule_ids():
         return topics.of_rule(rule)
     for name, entry in topics.statuses().items():

@@ -24,9 +24,13 @@ class Reading(NamedTuple):
     """The number is that of the swapped, column-major call into which CBLAS turns a row-major one."""
 
 
+def _bare(name: str) -> str:
+    return name.lower().removeprefix("cublas").removesuffix("_v2").removesuffix("_")
+
+
 def readings(message: IllegalValue) -> list[Reading]:
     """The confirmed ones first. A library that we have not confirmed is taken to number as Reference BLAS does."""
-    name, number = message.name.lower().removeprefix("cublas"), message.number
+    name, number = _bare(message.name), message.number
     if message.wording == "vendor":
         found = [reading._replace(library=OTHER_HOST, confirmed=False) for reading in _on_host(name, number)]
     else:
@@ -41,7 +45,7 @@ def readings(message: IllegalValue) -> list[Reading]:
 
 def is_known(name: str) -> bool:
     """Whether some routine goes by this printed name."""
-    name = name.lower().removeprefix("cublas")
+    name = _bare(name)
     return bool(_fortran_or_cblas(name) or _with_batched_forms(name) or _printed("cublas", name))
 
 

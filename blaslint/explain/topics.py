@@ -80,8 +80,9 @@ def statuses() -> dict[str, dict[str, Any]]:
 
 def of_status(message: Status) -> Explanation:
     entry = statuses()[message.name]
-    lines = [f"{message.name} ({entry['number']})", "", *_wrap(entry["meaning"])]
-    found = list(_rejected_with(entry["number"], message.routine))
+    title = message.name if entry["number"] is None else f"{message.name} ({entry['number']})"
+    lines = [title, "", *_wrap(entry["meaning"])]
+    found = list(_rejected_with(entry["number"], message.routine)) if entry["number"] else []
     if found:
         routine = found[0].routine
         rows = [[each.param, parameters.requirement(routine, routine.by_name[each.param])] for each in found]

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from blaslint.catalog.enums import STATUS
+from blaslint.readers.phrases import PHRASES
+from blaslint.readers.text import unstyled
 
 Wording = Literal["xerbla", "reference", "vendor"]
 """Who words it so: cuBLAS, OpenBLAS and LAPACK; Reference BLAS; MKL and Accelerate."""
@@ -38,31 +40,38 @@ _ILLEGAL_VALUES: tuple[tuple[Wording, str], ...] = (
 _PATTERNS = [(wording, re.compile(pattern, re.IGNORECASE)) for wording, pattern in _ILLEGAL_VALUES]
 _STATUS = re.compile(r"(?:CUBLAS_STATUS_|cublas(?:Lt)?Error: (?!CUBLAS_))([A-Z_]{1,20})", re.IGNORECASE)
 _STATUS_NUMBER = re.compile(
-    r"cublas.{0,120}?\b(?:status|error|err|code|returned)\W{1,3}(\d{1,2})\b(?![.:]\d)", re.IGNORECASE
+    r"cublas.{0,120}?(?:\b(?:status|error|err|code|returned|failed|failure)\W{1,3}|SUCCESS \((?=\d+ vs))"
+    r"(\d{1,2})\b(?![.:]\d)",
+    re.IGNORECASE,
 )
+_OTHER_NUMBERS = re.compile(r"\b(?:rel|abs|max|mean)[a-z]{0,5}\W+err|\bexit (?:code|status)|\*\*\* \[.*", re.IGNORECASE)
+"""An error of accuracy, and the exit status of a program or of make."""
 _CALLED = re.compile(r"\b(cublas[A-Z]\w{1,60})")
-_PHRASES = {
-    "illegal memory access": "cudaErrorIllegalAddress",
-    "cudaerrorillegaladdress": "cudaErrorIllegalAddress",
-    "cuda_error_illegal_address": "cudaErrorIllegalAddress",
-    "misaligned address": "cudaErrorMisalignedAddress",
-    "cublas runtime error : library not initialized": STATUS[1],
-    "cublas runtime error : resource allocation failed": STATUS[3],
-    "cublas runtime error : an invalid numeric value": STATUS[7],
-    "cublas runtime error : an absent device architectural feature": STATUS[8],
-    "cublas runtime error : an internal operation failed": STATUS[14],
-    "cublas runtime error : an access to gpu memory space failed": STATUS[11],
-    "cublas runtime error : the gpu program failed to execute": STATUS[13],
-}
-_COLOR = re.compile(r"\x1b\[[\d;]{0,20}m")
+_SIGNS = (
+    "parameter",
+    "err",
+    "fail",
+    "status",
+    "returned",
+    "illegal",
+    "misaligned",
+    "initialized",
+    "architect",
+    "functionality",
+    "unable",
+)
+"""A line with none of these holds no message."""
+_MARKDOWN = re.compile(r"[*`\\]")
 
 
 def read_messages(line: str) -> Iterator[IllegalValue | Status]:
-    lower = line.lower()
-    if "parameter" in lower or "err" in lower or "status" in lower.replace("status_t", "") or "returned" in lower:
-        line = " ".join(_COLOR.sub("", line).split())
-        yield from _illegal_values(line)
-        yield from _statuses(line)
+    lower = line.lower().replace("status_t", "")
+    for sign in _SIGNS:
+        if sign in lower:
+            line = " ".join(unstyled(line).split())
+            yield from _illegal_values(_MARKDOWN.sub("", line))
+            yield from _statuses(line.replace("\\_", "_"))
+            return
 
 
 def _illegal_values(line: str) -> Iterator[IllegalValue]:
@@ -73,9 +82,10 @@ def _illegal_values(line: str) -> Iterator[IllegalValue]:
 
 def _statuses(line: str) -> Iterator[Status]:
     named = (f"CUBLAS_STATUS_{name.upper()}" for name in _STATUS.findall(line))
-    names = [name for name in named if name in STATUS.values()] or [
-        *(STATUS[int(number)] for number in _STATUS_NUMBER.findall(line) if int(number) in STATUS),
-        *(name for phrase, name in _PHRASES.items() if phrase in line.lower()),
+    lower, numbers = line.lower(), _STATUS_NUMBER.findall(_OTHER_NUMBERS.sub("", line))
+    names = [name for name in named if name in STATUS.values() and name != STATUS[0]] or [
+        *(STATUS[int(number)] for number in numbers if int(number) in STATUS),
+        *(name for name, phrases in PHRASES.items() for phrase in phrases if phrase in lower),
     ]
     called = _CALLED.search(line.partition("when calling")[2] or line)
     for name in dict.fromkeys(names):

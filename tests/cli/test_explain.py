@@ -8,6 +8,7 @@ from blaslint import catalog
 from blaslint.explain import lookup, topics
 from blaslint.explain.readings import readings
 from blaslint.readers.messages import read_messages
+from blaslint.readers.phrases import PHRASES
 
 SGEMM_10 = " ** On entry to SGEMM  parameter number 10 had an illegal value"
 
@@ -31,6 +32,12 @@ def candidates(blaslint):
         (SGEMM_10, ["cublasSgemm ldb", "cublasSgemmBatched ldb", "sgemm_ ldb", "cblas_sgemm ldb", "cblas_sgemm lda"]),
         ("on entry to sgemm\nparameter number 8 had an illegal value", ["cublasSgemm lda"]),
         (f"\x1b[31m[rank0]{on_entry('SgemmBatched', 14)}\x1b[0m", ["cublasSgemmBatched batchCount"]),
+        ("On entry to **SGEMM** parameter number `10` had an illegal value", ["cublasSgemm ldb"]),
+        (on_entry("dgemm_,", 8), ["dgemm_ lda"]),
+        (on_entry("cublasSgemm_v2", 8), ["cublasSgemm lda"]),
+        ("cublasGemmEx argument 12", ["cublasGemmEx ldb"]),
+        ("what is parameter 10 of cublasSgemmBatched?", ["cublasSgemmBatched ldb"]),
+        ("CUBLAS_STATUS_INVALID_VALUE when calling \n`cublasSgemm( handle, opa, m)`", ["cublasSgemm lda"]),
         (on_entry("SGEMV ", 6), ["cublasSgemv lda", "sgemv_ lda"]),
         (on_entry("GEMM_EX ", 18), ["cublasGemmEx algo", "cublasGemmStridedBatchedEx ldc"]),
         (on_entry("SSYRK ", 7), ["cublasSsyrk lda", "cublasSsyrkx lda"]),
@@ -89,6 +96,14 @@ def test_lapack_is_plainly_not_known(blaslint, candidates, text):
         ("nvmath.bindings.cublas.cuBLASError: NOT_SUPPORTED (15)", "CUBLAS_STATUS_NOT_SUPPORTED"),
         ("CUBLAS Error : multiply : main.cu 88 : ERR 7", "CUBLAS_STATUS_INVALID_VALUE"),
         ("CUDA error: an illegal memory access was encountered", "cudaErrorIllegalAddress (700)"),
+        ("CUDA error: the requested functionality is not supported", "CUBLAS_STATUS_NOT_SUPPORTED"),
+        ("Check failed: e == CUBLAS_STATUS_SUCCESS (13 vs. 0)", "CUBLAS_STATUS_EXECUTION_FAILED"),
+        ("cublasSgemm failed: 7, exit code 1", "CUBLAS_STATUS_INVALID_VALUE"),
+        (r"CUBLAS\_STATUS\_INVALID\_VALUE", "CUBLAS_STATUS_INVALID_VALUE"),
+        ("InternalError: Blas xGEMM launch failed : a.shape=[1,3,3]", "A failed cuBLAS call\n"),
+        ("CUDA_ERROR_LAUNCH_FAILED", "cudaErrorLaunchFailure (719)"),
+        ("cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, m, n, k)", "cublasSgemm (cuBLAS 13.1)"),
+        ("sgemm parameter 99", "cublasSgemm (cuBLAS 13.1)"),
         ("Leading_Dimension", "leading-dimension (error)"),
         ("error[overlap]", "overlap (error)"),
         ("cublasSgemm_v2", "cublasSgemm (cuBLAS 13.1)"),
@@ -115,12 +130,38 @@ def test_every_routine_can_be_explained():
 
 
 @pytest.mark.parametrize(
-    ("text", "hint"), [("overlp", "overlap?"), ("dgesv", "LAPACK"), ("99", "not a"), ("all is well", "no BLAS")]
+    ("text", "hint"),
+    [
+        ("overlp", "overlap?"),
+        ("dgesv", "LAPACK"),
+        ("99", "not a"),
+        ("all is well", "no BLAS"),
+        ("make[2]: *** [CMakeFiles/cublas_test.dir/build.make:76: x.o] Error 1", "no BLAS"),
+        ("cublasSgemm relative error: 3 ulp", "no BLAS"),
+        ("parameter number 10 had an illegal value", "depends on the routine"),
+        ("gone.log", "gone.log: No such file"),
+    ],
 )
 def test_what_is_not_known_gets_status_2(blaslint, text, hint):
     result = blaslint("explain", text)
     assert result.exit_code == 2
     assert hint in result.stderr
+
+
+def test_each_phrase_gives_its_status():
+    for name, phrases in PHRASES.items():
+        for phrase in phrases:
+            assert [each.facts["name"] for each in lookup.explain([phrase])] == [name]
+
+
+def test_a_wrapped_message_is_found_among_others():
+    lines = ["CUBLAS_STATUS_NOT_SUPPORTED\n", " ** On entry to SGEMM  parameter\n", "number 10 had an illegal value\n"]
+    assert [each.facts["name"] for each in lookup.explain(lines)] == ["CUBLAS_STATUS_NOT_SUPPORTED", "SGEMM"]
+
+
+def test_a_file_is_read_unless_it_has_a_name_that_can_be_explained(blaslint, write):
+    assert "Parameter 10 is ldb" in blaslint("explain", write("stderr", SGEMM_10)).stdout
+    assert blaslint("explain", write("sgemm", SGEMM_10)).stdout.startswith("cublasSgemm (cuBLAS 13.1)")
 
 
 def test_a_noisy_log_gives_a_line_for_each_message_and_folded_text(piped, blaslint, write):
