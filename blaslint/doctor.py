@@ -75,7 +75,9 @@ def _is_absent(name: str, found: Facts) -> bool:
 
 def _ask(name: str) -> Facts:
     try:
-        done = subprocess.run([sys.executable, "-m", "blaslint.doctor", name], capture_output=True, timeout=TIMEOUT)
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "blaslint.doctor", name], capture_output=True, timeout=TIMEOUT
+        )
     except subprocess.TimeoutExpired:
         return {"error": f"no answer in {TIMEOUT} seconds"}
     if done.returncode:

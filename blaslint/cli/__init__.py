@@ -6,7 +6,8 @@ import io
 import os
 import sys
 from importlib import import_module
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
 import click
 
@@ -30,6 +31,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         gc.set_threshold(GC_THRESHOLD)
         atexit.register(gc.freeze)
+        sys.stdout, sys.stderr = sys.stdout or _nowhere(), sys.stderr or _nowhere()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         try:
@@ -47,10 +49,14 @@ class _Commands(click.Group):
             raise Failure(str(error)) from None
 
 
+def _nowhere() -> TextIO:
+    """In place of a stream that was closed, as by `2>&-`."""
+    return Path(os.devnull).open("w", errors="replace")
+
+
 def _flush() -> None:
     try:
-        if sys.stdout:
-            sys.stdout.flush()
+        sys.stdout.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python would fail again, at exit.
         raise

@@ -114,4 +114,4 @@ class Checker:
         self.unreadable += problem.fatal
         self.progress.clear()
         self.report.stream.flush()
-        print(f"{'error' if problem.fatal else 'note'}: {printable(str(problem))}", file=sys.stderr)
+        print(f"{problem.severity}: {printable(str(problem))}", file=sys.stderr)

@@ -11,13 +11,13 @@ from typing import Any, TextIO
 
 import click
 
-from blaslint.cli.options import Failure, open_output, output_option, plain_format_option, target_option
+from blaslint.cli.options import Failure, is_among, open_output, output_option, plain_format_option, target_option
 from blaslint.cli.progress import Progress
 from blaslint.confirm import Pool, Result, account, confirm, recording, sweep
 from blaslint.confirm.backend import About
 from blaslint.libraries import Missing
 from blaslint.readers.entry import Entry
-from blaslint.readers.inputs import read_calls
+from blaslint.readers.inputs import find_files, is_typed, read_calls
 from blaslint.report.safe import printable
 
 _MOST_SHOWN = 20
@@ -106,12 +106,14 @@ def command(words: tuple[str, ...], sweeps: bool, replay: str | None, **options:
     """
     if bool(words) + sweeps + bool(replay) != 1:
         raise click.UsageError("give calls, or --sweep, or --replay")
-    record = options["record"]
-    if record and (replay or record == options["output"] or any(_is_same(record, word) for word in words)):
+    record, output = options["record"], options["output"]
+    files = [replay] if replay else [] if is_typed(words) else find_files(words)
+    inputs = [file for file in files if isinstance(file, str)]
+    if record and (replay or is_among(record, [*inputs, str(output)] if output else inputs)):
         raise click.UsageError("--record needs real calls, and a file of its own")
     is_malformed = False
     try:
-        with open_output(options["output"], [*words, *filter(None, [replay])]) as stream:
+        with open_output(output, inputs) as stream:
             ledger = _Ledger(stream, options["format"])
             if replay:
                 _replay(recording.Replay(replay, options["target"]), ledger)
@@ -122,10 +124,6 @@ def command(words: tuple[str, ...], sweeps: bool, replay: str | None, **options:
     except (Missing, recording.BadRecording) as error:
         raise Failure(str(error)) from None
     sys.exit(2 if is_malformed else int(ledger.failed))
-
-
-def _is_same(path: Path, other: str) -> bool:
-    return path.exists() and os.path.exists(other) and path.samefile(other)  # noqa: PTH110 (a word may be too long)
 
 
 def _open(stack: ExitStack, ledger: _Ledger, target: str, jobs: int, options: dict[str, Any]) -> Pool:
@@ -143,8 +141,10 @@ def _given(words: Sequence[str], ledger: _Ledger, options: dict[str, Any]) -> bo
         if isinstance(entry, Entry):
             by_target.setdefault(entry.call.routine.target, []).append(entry)
         else:
-            click.echo(printable(f"error: {entry}"), err=True)
+            click.echo(printable(f"{entry.severity}: {entry}"), err=True)
             is_malformed |= entry.fatal
+    if not (by_target or is_malformed):
+        click.echo("No call was found.", err=True)
     if len(by_target) > 1 and (options["record"] or options["library"]):
         raise Failure(f"--record and --library are for one library, but the calls go to {' and '.join(by_target)}")
     for target, entries in by_target.items():

@@ -27,7 +27,7 @@ def command(paths: tuple[str, ...], format: str, output: Path | None) -> None:
       blaslint doctor
       LD_LIBRARY_PATH=/opt/cuda/lib64 blaslint doctor
     """
-    health = examine(paths)
+    health = examine([str(Path(path).absolute()) for path in paths])
     problems = list(health.problems())
     with open_output(output, paths) as stream:
         if format == "jsonl":

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TextIO
@@ -30,11 +30,21 @@ def open_output(output: Path | None, inputs: Iterable[str] = ()) -> AbstractCont
     """The file of `--output`, unless it is one of the inputs, or else standard output."""
     if output is None or str(output) == "-":
         return nullcontext(sys.stdout)
-    for path in inputs if output.is_file() else ():
-        with suppress(OSError):
-            if os.path.samestat(os.fstat(0) if path == "-" else Path(path).stat(), output.stat()):
-                raise Failure(f"{output} is an input, and the report would overwrite it")
+    if output.is_file() and is_among(output, inputs):
+        raise Failure(f"{output} is an input, and the report would overwrite it")
     return output.open("w", encoding="utf-8")
+
+
+def is_among(file: Path, paths: Iterable[str]) -> bool:
+    """Under any name, and whether or not it exists yet. `-` is standard input."""
+    return any(_is_same(file, path) for path in paths)
+
+
+def _is_same(file: Path, path: str) -> bool:
+    try:
+        return os.path.samestat(file.stat(), os.fstat(0) if path == "-" else Path(path).stat())
+    except OSError:
+        return os.path.realpath(file) == os.path.realpath(path)
 
 
 def _read_rules(context: click.Context, option: click.Parameter, lists: Sequence[str]) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """`blaslint run`."""
 
-import io
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -21,7 +20,14 @@ _KILLED_BY = 128
     short_help="Check every BLAS call of an unmodified program.",
     context_settings={"allow_interspersed_args": False},
 )
-@click.argument("words", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND...")
+@click.argument(
+    "words",
+    nargs=-1,
+    required=True,
+    type=click.UNPROCESSED,
+    metavar="-- COMMAND...",
+    shell_complete=click.Path().shell_complete,
+)
 @format_option
 @output_option
 @rules_option("--select", help="Report only these rules.")
@@ -60,14 +66,15 @@ def command(
     from blaslint.live.run.findings import Findings
 
     project = config.find(Path()).overridden(select, ignore, notes)
-    with open_output(output, words) if output else nullcontext(sys.stderr or io.StringIO()) as stream:
+    with open_output(output, words) if output else nullcontext(sys.stderr) as stream:
         report = open_report(format, stream, verbose)
         findings = Findings(report)
         try:
             outcome = session.run(words, Settings(project, ignore_library, stop, exact_bounds), findings)
         except Missing as error:
             raise Failure(str(error)) from None
-        lines = findings.close()
+        finally:
+            lines = findings.close()
     if outcome.failure:
         lines.append(f"The checker failed, and the program ran on unchecked: {outcome.failure}")
     elif outcome.stopped:

@@ -94,4 +94,6 @@ def _setting(key: str, value: Any) -> Any:
     items = [value] if isinstance(value, str) else value
     if not (isinstance(items, list) and all(isinstance(item, str) for item in items)):
         raise values.SpecError(f"{key} must be a list of strings")
+    if key == "exclude":
+        items = [re.sub(r"^(!?)\./", r"\1/", pattern) for pattern in items]
     return known_rules(items) if key in ("select", "ignore") else tuple(items)

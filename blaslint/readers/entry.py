@@ -30,6 +30,10 @@ class Problem(NamedTuple):
     source: str | None = None
     """The text, where it has turned out to be C source."""
 
+    @property
+    def severity(self) -> str:
+        return "error" if self.fatal else "note"
+
     def __str__(self) -> str:
         where = ":".join(str(part) for part in (self.path, self.line) if part)
         return f"{where}: {self.message}" if where else self.message

@@ -25,6 +25,7 @@ ROUTINE_KEY = re.compile(r"""\broutine["']?\s*[:=]""", re.IGNORECASE)
 
 _JSON_CALL_LINE = re.compile(r'(?=.*"routine")\{.*\}$', re.IGNORECASE)
 _OPENS_A_DOCUMENT = re.compile(r'[\[{]$|\[\s*\{|\{\s*"(?:calls|\$schema)"|-[- ]|\w+:$', re.IGNORECASE)
+_OTHER_LANGUAGES = frozenset({".py", ".ipynb", ".f", ".f90", ".cuf", ".jl", ".rs"})
 _SIGNS = {
     "json": r'\A[\s\[]*\{\s*"|\A\s*\[\s*\]|\A\s*\Z',
     "source": r'^[ \t]*#[ \t]*include[ \t]*[<"]|^[^#\n]*\);',
@@ -60,12 +61,14 @@ def recognise(stream: TextIO, path: str) -> tuple[str, Iterable[str]]:
         if size > MAX_DOCUMENT:
             raise ReadError(f"too large: the limit is {MAX_DOCUMENT >> 20} MiB, but for logs and JSON Lines")
     text = "".join(head)
-    return "json" if named else _by_signs(text), [text]
+    return "json" if named else _by_signs(text, path), [text]
 
 
-def _by_signs(text: str) -> str:
+def _by_signs(text: str, path: str) -> str:
+    if suffix(path) in _OTHER_LANGUAGES or "\0" in text:
+        raise ReadError("neither a call spec, nor C, C++ or CUDA source, nor a log. For a program, use `blaslint run`.")
     for format, sign in _SIGNS.items():
-        if re.search(sign, text, re.IGNORECASE | re.MULTILINE):
+        if re.search(sign, text, re.IGNORECASE | re.MULTILINE) and (format, suffix(path)) != ("source", ".log"):
             return format
     hint = " For an error message, use `blaslint explain`." * ("On entry to" in text or "CUBLAS_STATUS" in text)
     raise ReadError(f"neither a call spec, which has a `routine`, nor source, nor a CUBLAS_LOGINFO_DBG log.{hint}")

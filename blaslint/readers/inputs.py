@@ -14,21 +14,25 @@ from blaslint.readers.typed import read_words
 def read_calls(words: Sequence[str], target: str | None = None) -> Iterator[Entry | Problem]:
     """Every call that the words give, in order, and a Problem for each thing that cannot be read."""
     if is_typed(words):
-        yield read_typed(words, target)
+        yield read_typed(words, target or config.find(Path()).target)
         return
     from blaslint.readers.files import read_file
 
     for path in find_files(words):
-        yield from [path] if isinstance(path, Problem) else read_file(path, target)
+        if isinstance(path, Problem):
+            yield path
+        else:
+            yield from read_file(path, target or config.find(Path(path).parent).target)
 
 
 def is_typed(words: Sequence[str]) -> bool:
-    """A first word that could be a routine, and is not a file or has `name=value` words after it."""
-    if not (words and words[0].isidentifier()):
+    """There are `name=value` words after what could be a routine, or there is a routine and no file."""
+    if not words or words[0] == "-":
         return False
+    is_file = os.path.lexists(words[0])
     if any("=" in word and not os.path.lexists(word) for word in words[1:]):
-        return True
-    return len(words) == 1 and not os.path.lexists(words[0]) and _is_routine(words[0])
+        return words[0].isidentifier() or not is_file
+    return words[0].isidentifier() and not any(map(os.path.lexists, words)) and _is_routine(words[0])
 
 
 def _is_routine(name: str) -> bool:
@@ -41,9 +45,7 @@ def _is_routine(name: str) -> bool:
 def read_typed(words: Sequence[str], target: str | None = None) -> Entry | Problem:
     try:
         return read_entry(read_words(words), target)
-    except SpecError as error:
-        return Problem(None, None, str(error))
-    except ReadError as error:
+    except (SpecError, ReadError) as error:
         return Problem(None, None, str(error))
 
 

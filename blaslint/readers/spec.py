@@ -19,6 +19,7 @@ KEYS = ("id", "routine", "api", "target", "pointer_mode", "machine", "args")
 _USUAL_KEYS = frozenset(("id", "routine", "args"))
 _MODES: dict[str, PointerMode | None] = {"host": "host", "device": "device", "unknown": None}
 _MOST_BITS = 128
+_FIRST_ARCHITECTURE = 20
 _ANY_MACHINE = Machine()
 
 Describe = Callable[[Any, Param], Any]
@@ -77,8 +78,9 @@ def read_machine(table: object) -> Machine:
 
 
 def _architecture(value: object) -> int:
-    """90, 9.0 or sm_90."""
-    return values.integer(str(value).lower().removeprefix("sm").lstrip("_").rstrip("af").replace(".", ""))
+    """90, sm_90, 9.0, or 9, as some JSON writers give that."""
+    number = values.integer(str(value).lower().removeprefix("sm").lstrip("_").rstrip("af").replace(".", ""))
+    return number * 10 if number < _FIRST_ARCHITECTURE else number
 
 
 def _read_args(routine: Routine, given: object, describe: Describe | None, mode: str | None, machine: Machine) -> Call:

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from numbers import Number
 from typing import Any
 
@@ -46,7 +47,7 @@ def unknown(what: str, word: object, known: Iterable[str]) -> SpecError:
     import difflib
 
     names = {name.lower(): name for name in known}
-    near = difflib.get_close_matches(str(word)[:_LONGEST_SHOWN].lower(), names, n=1, cutoff=0.5)
+    near = difflib.get_close_matches(str(word)[:_LONGEST_SHOWN].lower(), names, n=1, cutoff=0.6)
     listed = f"; expected one of {', '.join(names.values())}" if len(names) <= 24 else ""
     return SpecError(f"unknown {what} {shown(word)}" + (f"; did you mean {names[near[0]]}?" if near else listed))
 
@@ -61,15 +62,18 @@ def integer(value: Any) -> int:
         number = float(text) if re.fullmatch(r"[+-]?\d{1,40}(\.0*|(\.\d+)?[eE]\+?\d{1,2})", text) else None
     if isinstance(number, float) and number.is_integer() and abs(number) <= 2**53:
         return int(number)
-    if isinstance(number, bool) or not hasattr(number, "__index__") or abs(number) >= _LARGEST:
-        raise SpecError(f"expected a whole number, not {shown(value)}")
-    return operator.index(number)
+    with suppress(TypeError):
+        if not isinstance(number, bool) and abs(whole := operator.index(number)) < _LARGEST:
+            return whole
+    raise SpecError(f"expected a whole number, not {shown(value)}")
 
 
 def flag(value: Any, enum: Enum) -> int:
     """A single character that the enum does not know stands for its code, which the engine then refuses."""
     if isinstance(value, bytes):
         value = value.decode("latin-1")
+    if value is None or isinstance(value, bool | list | Mapping):
+        raise SpecError(f"expected a value such as {next(iter(enum.short.values()))}, not {shown(value)}")
     if not isinstance(value, str):
         return integer(value)
     word = value.strip() or value

@@ -77,6 +77,8 @@ def test_typed_facts(rows, words, expected):
         (f"{GEMM} ldb=5 A={{memory:", "invalid YAML"),
         ("cublasSgemmBached m=1", "did you mean cublasSgemmBatched"),
         ("sgemm", "transa"),
+        ("sgemm N N 5 1 5", "'N' is not of the form name=value"),
+        ("cublas<t>gemm m=5", "unknown routine"),
         ("missing.yaml", "missing.yaml: No such file"),
         ("missing", "missing: No such file"),
         (f"{GEMM} ldb=5 --ignore overlaps", "did you mean overlap"),
@@ -122,6 +124,41 @@ def test_an_error_message_is_sent_to_explain(piped):
     result = piped("check -", " ** On entry to SGEMM  parameter number 10 had an illegal value\n")
     assert result.returncode == 2
     assert "blaslint explain" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "hint"),
+    [("a.py", "cublas.sgemm(h);", "blaslint run"), ("a.out", "\0);", "blaslint run"), ("a.log", "f(1);", "LOGINFO")],
+)
+def test_other_files_do_not_pass_as_clean_source(blaslint, write, name, text, hint):
+    result = blaslint("check", write(name, text))
+    assert (result.exit_code, hint in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("closed", "lines"), [(">&-", 0), ("2>&-", 1)])
+def test_a_closed_stream_changes_nothing_else(closed, lines):
+    command = shlex.join([*PROGRAM, "check", "--format", "jsonl", *GEMM.split(), "ldb=5"])
+    done = subprocess.run(f"{command} {closed}", shell=True, capture_output=True, text=True)
+    assert (done.returncode, len(done.stdout.splitlines())) == (0, lines)
+
+
+@pytest.mark.parametrize(
+    "words", ["-o calls.jsonl .", "--record calls.jsonl .", "--record new.jsonl -o ../{}/new.jsonl calls.jsonl"]
+)
+def test_confirm_writes_over_none_of_its_own_files(blaslint, write, tmp_path, words):
+    write("calls.jsonl", BAD)
+    result = blaslint(f"confirm --target openblas {words.format(tmp_path.name)}")
+    assert (result.exit_code, "overwrite" in result.stderr or "of its own" in result.stderr) == (2, True)
+    assert (tmp_path / "calls.jsonl").read_text() == BAD
+
+
+def test_confirm_says_when_it_found_no_call(blaslint):
+    assert blaslint("confirm .").stderr == "No call was found.\n"
+
+
+def test_a_program_that_cannot_be_run_leaves_a_whole_report(blaslint, tmp_path):
+    assert blaslint("run --format sarif -o out.sarif ./missing").exit_code == 2
+    assert json.loads((tmp_path / "out.sarif").read_text())["runs"][0]["results"] == []
 
 
 def test_output_goes_to_the_file_and_never_over_an_input(blaslint, write, tmp_path):
@@ -200,10 +237,12 @@ def test_version(blaslint):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("ch", "check"),
-        ("check --format sa", "sarif"),
-        ("explain overl", "overlap"),
-        ("check --ignore resi", "residency"),
+        ("ch", "plain,check"),
+        ("check --format sa", "plain,sarif"),
+        ("explain overl", "plain,overlap"),
+        ("explain train", "file,train"),
+        ("run -- ./so", "file,./so"),
+        ("check --ignore resi", "plain,residency"),
     ],
 )
 def test_shell_completion(typed, offered):
@@ -212,7 +251,7 @@ def test_shell_completion(typed, offered):
         "COMP_WORDS": f"blaslint {typed}",
         "COMP_CWORD": str(len(typed.split())),
     }
-    assert f"plain,{offered}\n" in subprocess.check_output(PROGRAM, env={**os.environ, **asked}, text=True)
+    assert f"{offered}\n" in subprocess.check_output(PROGRAM, env={**os.environ, **asked}, text=True)
 
 
 def test_exit_zero_hides_findings_but_not_unreadable_input(blaslint):

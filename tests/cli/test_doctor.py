@@ -44,6 +44,13 @@ def test_a_matching_pair_is_fine(blaslint, install):
     assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "No problem found.")
 
 
+def test_a_module_in_the_working_folder_is_not_imported(blaslint, install, write):
+    install("12.4.5", "12.4.5")
+    write("json.py", "raise SystemExit(5)")
+    result = blaslint("doctor --library libcublas.so.12")
+    assert (result.exit_code, "loader's choice" in result.stdout) == (0, False)
+
+
 def test_a_library_that_does_not_load_is_a_problem(blaslint, write):
     result = blaslint("doctor --library", write("libcublas.so.12", "not a library"))
     assert result.exit_code == 1

@@ -66,6 +66,13 @@ def test_a_file_outside_any_project_takes_the_working_folders_settings(rows, wri
     assert found(rows("../elsewhere")) == {"../elsewhere/a.yaml": ["increment"]}
 
 
+def test_an_excluded_path_may_start_with_a_dot(rows, write):
+    write("blaslint.toml", 'exclude = ["./vendor"]\n')
+    write("vendor/a.yaml", BAD)
+    write("src/vendor/a.yaml", BAD)
+    assert list(found(rows("."))) == ["src/vendor/a.yaml"]
+
+
 def test_force_exclude_treats_named_files_as_found(rows, write):
     write("blaslint.toml", 'exclude = ["vendor"]\n')
     names = [write("vendor/a.yaml", BAD), write("a.yaml", BAD), write("ci.yaml", "on: push\n"), "blaslint.toml"]

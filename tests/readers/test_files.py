@@ -169,6 +169,15 @@ def test_read_calls_takes_paths_or_typed_words(tmp_path):
         assert (entry.call.routine.name, entry.call.args["n"]) == ("sscal_", 4)
 
 
+def test_read_calls_takes_the_projects_target(tmp_path):
+    (tmp_path / "blaslint.toml").write_text('target = "netlib"')
+    (tmp_path / "a.json").write_text(SCAL)
+    targets = [
+        entry.call.routine.target for target in (None, "cublas") for entry in read_calls([str(tmp_path)], target)
+    ]
+    assert targets == ["netlib", "cublas"]
+
+
 PIECES = st.sampled_from(
     [*"{}[]\"',:=#&*!|>-?\n\t\\ \x00é", "null", "1e999", "9" * 30, "<<: ", "---\n", "true", "[]", "{}"]
 )

@@ -19,7 +19,7 @@ def axpy(**changes):
     return read_call({"routine": "saxpy", "args": AXPY | changes})
 
 
-@pytest.mark.parametrize("value", [4, "4", " 4 ", 4.0, "4.0", "0x4", "+4"])
+@pytest.mark.parametrize("value", [4, "4", " 4 ", 4.0, "4.0", "0x4", "+4", numpy.uint8(4), numpy.array(4)])
 def test_spellings_of_a_number(value):
     assert axpy(n=value).args["n"] == 4
 
@@ -36,6 +36,9 @@ def test_names_of_the_manual_and_of_reference_blas_in_any_case():
         ({"n": True}, "n: expected a whole number, not True"),
         ({"n": None}, "n: expected a whole number, not null"),
         ({"n": 10**50}, "n: expected a whole number, not a number of over 38 digits"),
+        ({"n": numpy.array([4, 5])}, "n: expected a whole number, not array([4, 5])"),
+        ({"n": numpy.array(4.5)}, "n: expected a whole number"),
+        ({"x": {"memory": "unified"}}, "x.memory: unknown memory 'unified'; expected one of device, host"),
         ({"N": 4}, "N: n is given twice"),
         ({"inxc": 1}, "inxc: unknown cublasSaxpy argument 'inxc'; did you mean inc"),
         ({"handle": 1}, "handle: a spec has no handle"),
@@ -55,6 +58,16 @@ def test_a_malformed_spec_names_the_place_and_the_cause(changes, message):
     with pytest.raises(SpecError) as error:
         axpy(**changes)
     assert str(error.value).startswith(message)
+
+
+@pytest.mark.parametrize("value", [90, 9.0, 9, "9", "sm_90a"])
+def test_spellings_of_an_architecture(value):
+    assert read_call({"routine": "saxpy", "args": AXPY, "machine": {"architecture": value}}).machine.architecture == 90
+
+
+def test_a_truth_value_is_no_flag():
+    with pytest.raises(SpecError, match="trans: expected a value such as N, not True"):
+        read_call({"routine": "sgemv", "args": {"trans": True}})
 
 
 def test_a_missing_size_is_named():
