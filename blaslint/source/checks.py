@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from blaslint.catalog.dtypes import DTYPES, POINTER_SIZE
 from blaslint.catalog.expressions import evaluate
 from blaslint.engine.call import Call, Pointer
 from blaslint.engine.scene import environment
 from blaslint.engine.verdict import Finding
+from blaslint.source.interpreter.sites import Case
 from blaslint.source.interpreter.tables import Filling
 from blaslint.source.interpreter.values import PointerSize
 
 _MEASURES = "sizeof(p) measures the pointer p itself, and not what it points to."
 
 
-def check(call: Call, fillings: Mapping[str, Filling], missized: tuple[str, ...]) -> Iterator[Finding]:
-    yield from list(_element_size(call)) or _allocation_sizes(call, missized)
+def check(call: Call, case: Case) -> Iterator[Finding]:
+    fillings = case.fillings
+    if case.destroyed:
+        fix = "destroy the handle only after its last call"
+        yield Finding("handle", "error", "handle", "handle was destroyed", "Every call needs a live handle.", fix)
+    yield from list(_element_size(call)) or _allocation_sizes(call, case.missized)
+    yield from _partial_elements(call)
     if fillings and not call.routine.member:
         values = environment(call)
         for operand in call.routine.operands:
@@ -39,6 +45,24 @@ def _element_size(call: Call) -> Iterator[Finding]:
                 _MEASURES,
                 f"elemSize = sizeof(*p), which is {size}",
                 {"elemSize": size},
+            )
+
+
+def _partial_elements(call: Call) -> Iterator[Finding]:
+    """A transfer that counts an array's elements, but gives them the size of a narrower type."""
+    given = call.args.get("elemSize")
+    if type(given) is not int or given < 2 or any(call.args.get(name, 1) != 1 for name in ("incx", "incy")):
+        return
+    arrays = [value for value in call.args.values() if isinstance(value, Pointer)]
+    dtypes = {array.dtype for array in arrays}
+    if len(dtypes) == 1 and (dtype := dtypes.pop()) and (size := DTYPES[dtype].size) > given:
+        count = call.args["n"] if "n" in call.args else call.args["rows"] * call.args["cols"]
+        sizes = [array.bytes for array in arrays if array.bytes is not None]
+        if sizes and all(total == count * size for total in sizes):
+            message = f"elemSize = {given}, but each element is {dtype}, of {size} bytes"
+            reason = "The call copies only the first part of the array."
+            yield Finding(
+                "element-type", "warning", "elemSize", message, reason, f"elemSize = {size}", {"elemSize": size}
             )
 
 

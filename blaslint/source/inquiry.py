@@ -53,7 +53,7 @@ def plain_verdict(case: Case, notes: bool = False) -> Verdict:
 
 
 def _own_check(case: Case) -> Iterable[Finding]:
-    return checks.check(as_call(case), case.fillings, case.missized)
+    return checks.check(as_call(case), case)
 
 
 def _scenes(case: Case) -> Iterator[Scene]:

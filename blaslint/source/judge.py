@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from blaslint.catalog.expressions import names_in
@@ -26,7 +27,7 @@ class Judgement(NamedTuple):
 
 def judge_all(machine: Machine, options: Options) -> list[Judgement]:
     """Leaves out a visit whose findings may come of a branch that its caller never takes."""
-    judgements = [_judge(site, machine.guarded, options) for site in machine.sites]
+    judgements = [_judge(site, machine, options) for site in machine.sites]
     sound = [judgement.site for judgement in judgements if judgement.verdict.ok and judgement.site.choices]
     failing = {fact for judgement in judgements if not judgement.verdict.ok for fact in judgement.site.choices}
     return [item for item in judgements if item.verdict.ok or not _has_way_out(item, sound, failing)]
@@ -52,15 +53,15 @@ def _shape(case: Case, ld: str) -> object:
     return operand and {name: case.args.get(name) for name in names_in(operand.min_ld)}
 
 
-def _judge(site: Site, guarded: set[Atom], options: Options) -> Judgement:
+def _judge(site: Site, machine: Machine, options: Options) -> Judgement:
     case = site.case
     unknown = Verdict((), Prediction("unknown", case.routine.library))
     if any(case.args[param.name] is None for param in case.routine.values):
         return Judgement(site, _known(case), unknown, False)
     if not case.numbers:
         return Judgement(site, as_call(case), plain_verdict(case, options.notes), True)
-    guarded = guarded | _tested(case)
-    for variant in _variants(site, guarded):
+    guarded = machine.guarded | _tested(case)
+    for variant in chain(_variants(site, guarded), _with_defaults(case, machine)):
         if verdict := inquire(variant, guarded):
             return Judgement(site, _known(case), verdict, False)
     return Judgement(site, _known(case), unknown, options.prove and is_proved(case))
@@ -90,6 +91,17 @@ def _each_setting(case: Case, guarded: set[Atom]) -> Iterator[Case]:
         test = lone(equal(of(option), 0))
         if test and option.op == "symbol" and not leaves(*[substitute(value, {test: 0}) for value in values]):
             yield from (cases.assigned(case, {option: setting}) for setting in (0, 1))
+
+
+def _with_defaults(case: Case, machine: Machine) -> Iterator[Case]:
+    """When the program is run with no arguments, if it has real sizes to fall back on."""
+    count = machine.argument_count
+    if count in leaves(*case.numbers) and count and count not in machine.guarded:
+        bare = cases.assigned(case, {count: 1})
+        sizes = [bare.args[param.name] for param in case.routine.values if param.kind in ("size", "ld", "count")]
+        is_reached = all(substitute(fact, {count: 1}) == 1 for fact in case.facts if count in leaves(fact))
+        if is_reached and all(isinstance(size, int) and size > 0 for size in sizes):
+            yield bare
 
 
 def _variants(site: Site, guarded: set[Atom]) -> Iterator[Case]:

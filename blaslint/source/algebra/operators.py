@@ -45,6 +45,8 @@ def _bitwise(sign: str, exact: Callable[[int, int], int]) -> Callable[[Number, N
 
 def _shift(scale: Callable[[Number, Number], Number]) -> Callable[[Number, Number], Number]:
     def apply(left: Number, right: Number) -> Number:
+        if scale is quotient and isinstance(left, int) and left < 0:
+            return derived("vague", f"({left} >> {right})", right)  # it depends on whether the type has a sign
         small = isinstance(right, int) and 0 <= right < 64
         return scale(left, 2**right if small else derived("result", f"(1 << {right})", right))  # type: ignore[operator]
 

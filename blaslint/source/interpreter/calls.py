@@ -31,7 +31,10 @@ _SETS_JUMP = ("setjmp", "_setjmp", "sigsetjmp", "__builtin_setjmp", "getcontext"
 _NO_RETURN = frozenset(("noreturn", "__noreturn__", "_Noreturn"))
 _TAKE_REFERENCES = ("ref", "tie", "exchange", "from_chars", "advance")
 _GETTER = re.compile(r"(?i)^(?!is|has).*?(size|dim|row|col|len|stride|count|num|width|height|pitch|ld|shape|extent)")
-_ELEMENTWISE = re.compile(r"(?i)fill|rand|print|dump|show|compare|zero|init\w*(data|matrix|array|vector|rand)")
+_ELEMENTWISE = re.compile(
+    r"(?i)(?:(?:gpu|cpu|host|mat|matrix|vec|vector)_?)?"
+    r"(?:fill|rand|print|dump|show|disp|compare|verify|zero|(?:init|gen)\w*(?:data|mat|array|vec|rand))"
+)
 """Given an array, such a function does not move or resize it."""
 _STATUS = re.compile(r"\(*\s*(?:\w+\s*=\s*)?cu(?:da|blas|[A-Z])\w*\s*\(")
 
@@ -192,7 +195,7 @@ def _assertion(machine: Machine, name: str, given: Node) -> Place:
             machine.guard_by(test)
         return nowhere()
     args = hidden_macros.arguments(machine, name, given)
-    if len(args) == 2 or any(arg.value in (1, 2) for arg in args):
+    if len(args) <= 2 or any(arg.value in (1, 2) for arg in args):
         machine.guard(*[arg.value for arg in args])
     _unknown(machine, name, args)
     return nowhere()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from blaslint.engine.call import Memory
-from blaslint.source.algebra.polynomial import Number, Poly, equal, unknown
+from blaslint.source.algebra.polynomial import Number, Poly, divided, equal, unknown
 from blaslint.source.interpreter import declarations, expressions, names, objects
 from blaslint.source.interpreter.datatypes import Type
 from blaslint.source.interpreter.machine import Argument, Machine
@@ -40,7 +40,20 @@ def create(machine: Machine, place: Place, items: list[Node], braces: bool) -> V
     args = [machine.argument(item) for item in items]
     if len(args) == 1 and is_vector(names.type_of(machine, args[0].place)):
         return clone(machine, args[0].value, kind)
+    if (copy := _from_range(machine, kind, args, origin)) is not None:
+        return copy
     return _sized(machine, kind, args, origin) if not braces else _vector(kind, unknown("?", "vague"), None, origin)
+
+
+def _from_range(machine: Machine, kind: Type, args: list[Argument], origin: Origin | None) -> Record | None:
+    """From the start of an array to a point in it."""
+    first, end, *others = *[arg.value for arg in args], None, None
+    if not (isinstance(first, Address) and isinstance(end, Address)) or any(others) or first.block is not end.block:
+        return None
+    if first.offset != 0 or end.offset is None or first.path or not (first.pointee and first.pointee.size):
+        return None
+    content = machine.state.content(first.block) if _item_type(kind).inner else unknown("?")
+    return _vector(kind, divided(end.offset, first.pointee.size), content, origin)
 
 
 def _sized(machine: Machine, kind: Type, args: list[Argument], origin: Origin | None) -> Record:

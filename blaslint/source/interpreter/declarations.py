@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from blaslint.source.algebra.operators import truth
+from blaslint.source.algebra.operators import number, truth
 from blaslint.source.algebra.polynomial import MAX_NAME, TESTS, Poly, lone, unknown
 from blaslint.source.interpreter import damage, destructors, objects, typenames
-from blaslint.source.interpreter.datatypes import AUTO, INTEGERS, REALS, VOID, Type, wrapped
+from blaslint.source.interpreter.datatypes import AUTO, BUILT_IN, INTEGERS, REALS, VOID, Type, wrapped
 from blaslint.source.interpreter.machine import STATEMENTS, Argument, Machine, handles
 from blaslint.source.interpreter.values import Address, Block, Origin, Place, Record, Value, Void, nowhere
 from blaslint.source.reading.definitions import CLASSES, index, is_constant, unwrap
-from blaslint.source.reading.syntax import field, is_unreadable, text
+from blaslint.source.reading.syntax import field, is_unreadable, last, text
+
+_CONVERSIONS = {"__float2half": "half", "__float2half_rn": "half", "__float2bfloat16": "nv_bfloat16"}
 
 
 def type_in(machine: Machine, declaration: Node, declarator: Node | None) -> tuple[Type, bool]:
@@ -92,7 +94,17 @@ def create(machine: Machine, kind: Type, reference: bool, name: Node, initialize
         place = objects.initialize(machine, place, initializer, title)
         place.block.initial = machine.state.store.pop(place.block, None)
         return place
+    if reference and kind.name in INTEGERS:
+        untrack_choices(machine, initializer)
     return bound(machine, kind, reference, title, machine.argument(initializer), "set here")
+
+
+def untrack_choices(machine: Machine, target: Node) -> None:
+    """For `(c ? a : b) = ...`, which writes to a variable that is not known."""
+    while target.type == "parenthesized_expression":
+        target = last(target)
+    for place in machine.mentioned(target) if target.type == "conditional_expression" else ():
+        place.block.untracked |= not place.block.constant
 
 
 def bound(machine: Machine, kind: Type, reference: bool, name: str, source: Argument, label: str) -> Place:
@@ -103,10 +115,20 @@ def bound(machine: Machine, kind: Type, reference: bool, name: str, source: Argu
     if kind.name == "[]" and not kind.args:
         kind = Type("*", kind.inner)
     if kind == AUTO or kind.inner == AUTO:
-        kind = given if given and (given.name != "[]" or given.args) else AUTO
+        kind = given if given and (given.name != "[]" or given.args) else _evident_type(machine, source.node)
     origin = Origin(label, machine.spot(source.node), source.place.block.origin if not source.place.path else None)
     value = stored(machine, source, kind, name)
     return Place(Block(value, origin, machine.stack), (), None if kind == AUTO else kind)
+
+
+def _evident_type(machine: Machine, node: Node) -> Type:
+    """Of an initializer that is a real literal, a cast to a real type, or a conversion function."""
+    spelling = text(field(node, "function")) if node.type == "call_expression" else ""
+    if node.type == "number_literal" and isinstance(number(text(node)), float):
+        spelling = {"f": "float", "l": ""}.get(text(node)[-1].lower(), "double")
+    elif node.type == "cast_expression" and (kind := typenames.resolve(machine, field(node, "type"))).name in REALS:
+        return kind
+    return BUILT_IN.get(_CONVERSIONS.get(spelling, spelling), AUTO)
 
 
 def static(machine: Machine, declaration: Node, declarator: Node, initializer: Node | None) -> Place:
@@ -119,8 +141,12 @@ def static(machine: Machine, declaration: Node, declarator: Node, initializer: N
         place = Place(Block(unknown(text(name)), machine.origin("declared here", name), "host"), (), kind)
     place.block.born, place.block.constant = 0, _fixed(declaration, declarator, place)
     head = machine.frame.unit.code[declaration.start_byte : name.start_byte]
-    if "__" in head:
-        place.block.memory = "managed" if "__managed__" in head else None
+    if "__managed__" in head:
+        place.block.memory = "managed"
+    elif "__device__" in head or "__constant__" in head:
+        place.block.memory = machine.stack  # host code that names it gets a shadow in host memory
+    elif "__" in head.replace(text(field(declaration, "type")), ""):
+        place.block.memory = None
     if not place.block.constant:
         machine.exposed[place] = None
     return place

@@ -180,6 +180,7 @@ def _assignment(machine: Machine, node: Node) -> Value:
     left, middle, right = node.children
     source = machine.argument(right)
     place = machine.locate(left)
+    declarations.untrack_choices(machine, left)
     if middle.type != "=":
         source = Argument(node, nowhere(), apply(middle.type[:-1], machine.load(place), source.value))
     declarations.assign(machine, place, source, left)
@@ -221,6 +222,8 @@ def _sizeof(machine: Machine, node: Node) -> Value:
     kind: Type | None
     if operand.type == "type_descriptor":
         kind = typenames.resolve(machine, operand)
+    elif operand.type in ("binary_expression", "number_literal") and _is_int(machine, operand):
+        kind = BUILT_IN["int"]
     elif not (kind := typenames.named(machine, operand)):
         before, sites = machine.state, len(machine.sites)
         machine.state = before.copy()

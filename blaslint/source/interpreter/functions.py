@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from blaslint.source import routines
-from blaslint.source.algebra.polynomial import Poly, leaves, unknown, untold
+from blaslint.source.algebra.polynomial import Poly, leaves, lone, unknown, untold
 from blaslint.source.interpreter import damage, declarations, expressions, loops, names, objects, overloads, typenames
 from blaslint.source.interpreter.datatypes import AUTO, REALS, Type
 from blaslint.source.interpreter.machine import EXPRESSIONS, STATEMENTS, Argument, Exhausted, Frame, Machine, handles
@@ -244,6 +244,9 @@ def _run(
     frame.returns_reference = returns[1]
     for position, parameter in enumerate(params):
         _bind(machine, frame, parameter, args[position] if position < len(args) else None, node != definition)
+    if function and function.name == "main" and params:
+        count = frame.names.get(typenames.parameter_name(params[0]))
+        machine.argument_count = lone(machine.load(count)) if isinstance(count, Place) else None
     for arg in args[len(params) - any("..." in text(parameter) for parameter in params[-1:]) :]:
         pass_blindly(machine, [arg], by_reference=True)
     with machine.within(frame):

@@ -13,7 +13,7 @@ from blaslint.source.interpreter.values import nowhere
 from blaslint.source.reading import effects
 from blaslint.source.reading.syntax import text
 
-ASSERTION = re.compile(r"(?i)assert|check|require|ensure|enforce|expect|verify|assume")
+ASSERTION = re.compile(r"(?i)assert|check|require|ensure|enforce|expect|verify|validate|assume")
 _CHECKS_STATUS = re.compile(rf"{ASSERTION.pattern}|che?c?k|cuda|cublas|(?<!on_)err|call|try|safe")
 LEAVES = re.compile(
     r"(?i)(?:\b|_)(?:die|exit|quit|stop|fail)|fatal|abort|panic|throw|raise|bail|usage|return|goto|(?<!\bp)error|errmsg"

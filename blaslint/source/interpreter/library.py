@@ -127,6 +127,10 @@ def _reallocate(machine: Machine, args: list[Argument], node: Node) -> Value:
     return address
 
 
+def _host_array(machine: Machine, _: list[Argument], node: Node) -> Value:
+    return Address(Block(None, machine.origin("MATLAB keeps it in host memory", node), "host"), pointee=VOID)
+
+
 def _free(machine: Machine, args: list[Argument], node: Node) -> Value:
     for arg in args[:1]:
         objects.free(machine, arg.value, node)
@@ -170,6 +174,13 @@ def _set_pointer_mode(machine: Machine, args: list[Argument], node: Node) -> Val
             machine.handles[place] = None
             machine.state.write(place, args[1].value)
             place.block.origin = machine.origin("the pointer mode is set here", node)
+    return SUCCESS
+
+
+def _destroy_handle(machine: Machine, args: list[Argument], node: Node) -> Value:
+    for place in filter(None, [mode_of(machine, arg) for arg in args[:1]]):
+        machine.state.write(place, Void.FREED)
+        place.block.freed = machine.origin("destroyed here", node)
     return SUCCESS
 
 
@@ -220,15 +231,17 @@ _MODELS: dict[str, Model] = {
     "cudaMallocManaged cuMemAllocManaged": partial(_allocate_into, "managed", 0, (1,)),
     "cudaMallocHost cudaHostAlloc cuMemAllocHost cuMemHostAlloc": partial(_allocate_into, "pinned", 0, (1,)),
     "posix_memalign": partial(_allocate_into, "host", 0, (2,)),
-    "malloc alloca _mm_malloc _aligned_malloc mkl_malloc": partial(_allocate, "host", (0,)),
-    "calloc mkl_calloc": partial(_allocate, "host", (0, 1)),
+    "malloc alloca _mm_malloc _aligned_malloc mkl_malloc mxMalloc": partial(_allocate, "host", (0,)),
+    "calloc mkl_calloc mxCalloc": partial(_allocate, "host", (0, 1)),
     "aligned_alloc memalign": partial(_allocate, "host", (1,)),
-    "realloc": _reallocate,
+    "realloc mxRealloc": _reallocate,
+    "mxGetPr mxGetPi mxGetData mxGetDoubles mxGetSingles": _host_array,
     "free _mm_free _aligned_free mkl_free cudaFree cudaFreeAsync cudaFreeHost cublasFree cuMemFree cuMemFree_v2 "
     "cuMemFreeAsync cuMemFreeHost": _free,
     "memcpy cudaMemcpy cudaMemcpyAsync cuMemcpyHtoD cuMemcpyHtoDAsync": _copy,
     "cudaHostRegister cuMemHostRegister": _register,
     "cublasCreate cublasCreate_v2": _create_handle,
+    "cublasDestroy cublasDestroy_v2": _destroy_handle,
     "cublasSetPointerMode cublasSetPointerMode_v2": _set_pointer_mode,
     "cublasGetPointerMode cublasGetPointerMode_v2": _get_pointer_mode,
     "max MAX": partial(_extreme, True),

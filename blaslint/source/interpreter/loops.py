@@ -18,6 +18,7 @@ from blaslint.source.algebra.polynomial import (
     literal,
     lone,
     of,
+    substitute,
     unknown,
 )
 from blaslint.source.interpreter import containers, damage, declarations, expressions, statements
@@ -101,12 +102,16 @@ def _loop(
         machine.state = merge([*machine.frame.continues, machine.state])
         after()
 
+    began = next(clock)
     entry, breaks = repeat(machine, iteration)
     endless = test is not None and holds == 1
     end = merge([*breaks, *([] if endless else [machine.state])])
     if end.alive:
         machine.guard_by(*[fact for fact in end.facts if fact not in entry.facts and not leaves(fact) <= leaves(holds)])
         end.facts = entry.facts
+        freed = [block for block, value in end.store.items() if value is Void.FREED and block.born < began]
+        # The loop may be over failures, of which there are none.
+        end.store.update({block: None for block in freed if entry.content(block) is not Void.FREED})
     elif not endless:
         end = entry
         end.assume(1 - holds)
@@ -200,6 +205,8 @@ class _Counter:
         self.machine, self.update, self.place, self.first, self.step = machine, update, place, first, step
         self.atom = Atom("symbol", name)
         self.rising = True
+        self.factor = 0
+        """What it is multiplied by, if that is how it moves."""
         self.ends_early = self.disturbed = False
 
     @classmethod
@@ -216,6 +223,8 @@ class _Counter:
         counter = cls(machine, update, place, first, step, text(target))
         counter.rising = (sign[0] != "-") != (isinstance(step, int) and step < 0)
         counter.ends_early = ends_early
+        if step is None and isinstance(by := machine.number(field(move, "right")), int) and 0 < by < 64:
+            counter.factor = by if sign == "*=" else 2**by
         return counter
 
     def begin(self) -> None:
@@ -235,7 +244,18 @@ class _Counter:
                 low, high = self.atom.span
                 if isinstance(low, int) and isinstance(high, int) and high - low < MAX_LISTED:
                     values = list(range(low, high + 1))
+        elif not (self.disturbed or self.ends_early):
+            values += self._last_multiple(holds)
         self.machine.counters[depth:] = [Counter(self.atom, values, (holds, self._started()))]
+
+    def _last_multiple(self, holds: Number) -> list[Number]:
+        """As in a benchmark that doubles its size."""
+        if not isinstance(self.first, int) or self.factor < 2:
+            return []
+        series = [self.first * self.factor**power for power in range(32)]
+        tests = [substitute(holds, {self.atom: value}) for value in series]
+        steps = next((steps for steps, test in enumerate(tests) if test != 1), 0)
+        return [series[steps - 1]] if steps > 1 and tests[steps] == 0 else []
 
     def _final(self, holds: Number) -> Number | None:
         """The last value, where the test is a plain bound that the loop leaves alone."""

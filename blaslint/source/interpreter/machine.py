@@ -113,6 +113,8 @@ class Machine:
         """Globals, undeclared names and what unknown pointers point to, each made on first use."""
         self.pristine = False
         """Globals that have not been used yet still have their first values."""
+        self.argument_count: Atom | None = None
+        """The first parameter of `main`."""
         self.entry_body: Node | None = None
         self.entry_statements: list[Node] = []
         """Those of `entry_body` up to the last that can lead to a call."""

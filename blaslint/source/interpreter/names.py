@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from blaslint.source import routines
 from blaslint.source.algebra.polynomial import unknown
-from blaslint.source.interpreter import declarations, typenames
+from blaslint.source.interpreter import declarations, statics, typenames
 from blaslint.source.interpreter.datatypes import Type
 from blaslint.source.interpreter.machine import PLACES, Machine, handles
 from blaslint.source.interpreter.values import Block, Function, Place, Record, Value, nowhere
@@ -120,5 +120,8 @@ def _enumerator(machine: Machine, definition: Definition) -> Place:
 
 
 def _global(machine: Machine, definition: Definition) -> Place:
-    trusted = definition.is_constant or machine.pristine
-    return declarations.static(machine, definition.node, definition.declarator, definition.value if trusted else None)
+    is_fixed = definition.is_constant or machine.program.ask(statics.never_changes, definition)
+    initializer = definition.value if is_fixed or machine.pristine else None
+    place = declarations.static(machine, definition.node, definition.declarator, initializer)
+    place.block.constant |= is_fixed and not definition.is_constant
+    return place

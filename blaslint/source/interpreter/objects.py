@@ -177,7 +177,10 @@ def copied(machine: Machine, source: Argument, kind: Type | None) -> Value:
     kind = kind if kind and kind != AUTO else names.type_of(machine, source.place)
     if kind is None or not (kind.holder or containers.is_vector(kind)):
         return value
-    if names.type_of(machine, source.place) != kind:
+    given = names.type_of(machine, source.place)
+    if given != kind and containers.is_vector(given) and containers.is_vector(kind):
+        return containers.clone(machine, value, kind)
+    if given != kind:
         machine.expose(value)
         return Record({}, unknown("?", "vague"), kind)
     return value if source.node.type == "call_expression" else _clone(machine, value, kind)

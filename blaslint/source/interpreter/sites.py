@@ -37,11 +37,13 @@ class Case:
     facts: tuple[Number, ...]
     missized: tuple[str, ...] = ()
     """The arrays whose allocations counted in `sizeof` a pointer."""
+    destroyed: bool = False
+    """Its handle is."""
 
     def map(self, change: Callable[[Poly], Any]) -> Case:
         args = {name: _mapped(value, change) for name, value in self.args.items()}
         fillings = {name: _mapped(value, change) for name, value in self.fillings.items()}
-        return Case(self.routine, args, _mapped(self.mode, change), fillings, self.facts, self.missized)
+        return Case(self.routine, args, _mapped(self.mode, change), fillings, self.facts, self.missized, self.destroyed)
 
     @cached_property
     def numbers(self) -> list[Poly]:
@@ -125,10 +127,11 @@ class _Reader:
             self._operand(routine.by_name[operand.name], operand.table, args)
         self._drop_unused(args)
         mode = self._mode()
+        known_mode = mode if isinstance(mode, int | Poly) else None
         callers = tuple(spot for _, spot in machine.frame.callers if spot)
         facts = machine.state.facts
         return Site(
-            Case(routine, args, mode, self.fillings, facts, tuple(self.missized)),
+            Case(routine, args, known_mode, self.fillings, facts, tuple(self.missized), mode is Void.FREED),
             machine.spot(plain_name(field(node, "function"))),
             machine.spot(node),
             {name: arg.node for name, arg in self.given.items()},
@@ -148,7 +151,7 @@ class _Reader:
             if operand.access == "reads" and factors and ("beta" in factors or is_literal_null):
                 args.pop(operand.name, None)
 
-    def _mode(self) -> Number | None:
+    def _mode(self) -> Value:
         handle = next((self.given[param.name] for param in self.routine.params if param.kind == "handle"), None)
         if handle is None:
             return 0
@@ -157,7 +160,9 @@ class _Reader:
         for param in self.routine.params:
             if param.kind == "scalar" and place:
                 self.origins[param.name].append(place.block.origin)
-        return mode if isinstance(mode, int | Poly) else None
+        if place and mode is Void.FREED:
+            self.origins["handle"] = [place.block.freed]
+        return mode
 
     def _value(self, param: Param) -> Number | list[Number] | None:
         arg = self.given[param.name]

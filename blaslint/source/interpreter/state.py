@@ -101,7 +101,8 @@ class State:
 
     def _blurred(self, value: Value, surely: bool) -> Value:
         if isinstance(value, Address):
-            keep = not surely or value.pointee == HANDLE
+            is_dangling = self.content(value.block) is Void.FREED  # so there is good reason to set it again
+            keep = (not surely or value.pointee == HANDLE) and not is_dangling
             return (value if value.bytes is None else value._replace(bytes=None)) if keep else None
         if isinstance(value, Record):
             parts = {key: self._blurred(inner, surely) for key, inner in value.parts.items()}

@@ -125,7 +125,7 @@ def _run_under(machine: Machine, test: Number, body: Node) -> None:
         if machine.unknown_calls > calls:
             machine.guard_by(test)
         if _seems_to_leave(machine, last(body) if body.type == "compound_statement" else body):
-            machine.guard_by(test)
+            machine.guard(test)
             machine.state.alive = not isinstance(test, int)
 
 

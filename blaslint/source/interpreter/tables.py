@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 from tree_sitter import Node
 
 from blaslint.catalog.dtypes import POINTER_SIZE
-from blaslint.source.algebra.polynomial import Number, Poly, lone
+from blaslint.source.algebra.polynomial import Number, Poly, lone, substitute
 from blaslint.source.interpreter.datatypes import REALS, VOID, pointer_to
 from blaslint.source.interpreter.machine import Machine
 from blaslint.source.interpreter.values import Address, Key, Place, Record, Value, Void, as_record, part
 
 MAX_ENTRIES = 64
+MAX_SAMPLED = 1024
+"""Up to this count, the first two and the last of the entries that share an allocation are compared."""
 _COPIED, _MISFIT = "bytes copied", "bytes of one pointer"
 """Notes that a copy leaves among a table's parts."""
 
@@ -97,7 +99,7 @@ def _set_entries(record: Record) -> Number | None:
 
 
 def entries(content: Value, count: Number) -> list[Value] | Address | None:
-    """Each entry that the call uses or, if they are many, the one that a loop stored in each."""
+    """Each entry that the call uses or, if they are many, what a loop stored in each or in the last."""
     if not isinstance(content, Record):
         return None
     if isinstance(count, int) and count <= MAX_ENTRIES and part(content, 0) is not None:
@@ -108,4 +110,8 @@ def entries(content: Value, count: Number) -> list[Value] | Address | None:
     key, entry = known[0]
     counter = lone(key)
     own = counter is not None and entry.block.born > counter.serial
+    if not own and counter and counter.span == (0, count - 1) and entry.offset is not None:
+        if isinstance(count, int) and count <= MAX_SAMPLED:
+            return [part(content, index) if index in (0, 1, count - 1) else None for index in range(count)]
+        return entry._replace(offset=substitute(entry.offset, {counter: count - 1}))
     return entry if own else entry._replace(offset=None, bytes=None)

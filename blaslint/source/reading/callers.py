@@ -7,18 +7,17 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from blaslint.source.reading.files import File
+from blaslint.source.reading.files import COMPILED, File
 from blaslint.source.reading.headers import load
 
 MAX_CALLERS = 4
-_COMPILED = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu")
 _CALLED = re.compile(r"\(\s*(?:>[^<>()\n]{0,80}<)?(\w+)")
 """For text that is reversed, so that the search can start from each parenthesis."""
 
 
 class Callers:
     def __init__(self, files: Sequence[Path]) -> None:
-        self.files = dict.fromkeys(path for path in files if path.suffix.lower() in _COMPILED)
+        self.files = dict.fromkeys(path for path in files if path.suffix.lower() in COMPILED)
 
     @cached_property
     def _users(self) -> dict[str, list[Path]]:

@@ -16,6 +16,8 @@ from blaslint.source import SourceError
 
 MAX_BYTES = 16 << 20
 WORD = re.compile(r"(?<![\w'\\])[A-Za-z_]\w*", re.ASCII)
+COMPILED = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu")
+"""As opposed to included."""
 MAX_BRACKETED = 20_000
 _SPACES = str.maketrans(dict.fromkeys(set(string.punctuation + string.whitespace) - set("_'\\"), " "))
 _NOT_SPACE = re.compile(r"\S")

@@ -23,6 +23,7 @@ int fallback() { try { probe(); return 0; } catch (const Error &) { return 8; } 
 void returned_by_a_handler(ARRAYS) { GEMV(8, fallback()); }
 void set_before_the_throw(ARRAYS) { int ld = 0; try { ld = 8; probe(); ld = 0; } catch (...) { GEMV(8, ld); } }
 void structured(ARRAYS) { int ld = 0; __try { probe(); } __finally { ld = 8; } GEMV(8, ld); }
+void validated(ARRAYS, int m) { try { validate(m); } catch (...) { return; } GEMV(m, 1); }
 void in_a_handler(ARRAYS) { int ld = 4; try { probe(); } catch (...) { GEMV(8, ld); } }  // error: leading-dimension lda
 void past_a_handler(ARRAYS) { int ld = 8; try { ld = 4; } catch (...) { return; } GEMV(8, ld); }  // error: leading-dimension lda
 

@@ -292,3 +292,10 @@ struct Restorer { int *at, old; Restorer(int *at, int value) : at(at), old(*at) 
 struct Alias { int &value; };
 void restored(float *A, float *x, float *y) { int lda = 8; { Restorer guard(&lda, 1); } GEMV(8, 8, A, lda, x, y); }
 void aliased(float *A, float *x, float *y) { int lda = 1; Alias alias{lda}; alias.value = 8; GEMV(8, 8, A, lda, x, y); }
+
+float *workspace;
+void renewed_unseen() { cudaMalloc(&workspace, 32); cudaFree(workspace); restart(); SCAL(8, workspace); }
+void renewed_by_reference() { float *x; cudaMalloc(&x, 32); cudaFree(x); renew(x); SCAL(8, x); }
+void freed_for_each_failure() { float *x; cudaMalloc(&x, 32); while (next_failure()) cudaFree(x); SCAL(8, x); }
+void either_variable(float *A, float *x, float *y, bool b) { int p = 0, q = 0; (b ? p : q) = 8; GEMV(8, 8, A, p + q, x, y); }
+void shifted(float *A, float *x, float *y) { GEMV(8, 8, A, ~0u >> 28, x, y); }
