@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from blaslint import catalog
-from blaslint.catalog import enums
+from blaslint.catalog import enums, files
 from blaslint.catalog.model import Routine
 
 _NAME = re.compile(r"c(?:ublas[A-Z]|blas_)\w+", re.ASCII)
@@ -20,9 +20,17 @@ def constants() -> dict[str, int]:
     return enums.constants() | POINTER_MODES | _STATUSES
 
 
+@cache
+def _stems() -> list[str]:
+    """Each routine's name holds one. To ask the catalog about any other name would make it read every rule file."""
+    return [stem for family in files.families() for stem in family.split("-")]
+
+
 @lru_cache(maxsize=4096)
 def _forms(name: str, target: str | None) -> list[Routine]:
     if not _NAME.fullmatch(name) or name.startswith(("cublasLt", "cublasXt")):
+        return []
+    if not any(stem in name.lower() for stem in _stems()):
         return []
     found = []
     for api in ("cblas",) if name.startswith("cblas_") else ("v2", "legacy"):

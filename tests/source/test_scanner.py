@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from blaslint.source import SUFFIXES, Options, SourceError, scanner
+from blaslint import catalog
+from blaslint.source import SUFFIXES, Options, SourceError, routines, scanner
 from blaslint.source.scanner import Scanner
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -119,6 +120,11 @@ def test_several_processes_give_the_result_of_one(scan, monkeypatch):
         monkeypatch.setattr(scanner, "SECONDS_ALONE", seconds)
         results.append([(item.call.routine, item.line, item.verdict, item.marks) for item in scan(files)])
     assert results[0] == results[1]
+
+
+def test_every_routine_is_recognised_by_its_name():
+    names = {routine.name for routine in catalog.routines() if routine.api != "fortran"}
+    assert {name for name in names if not routines.is_routine(name)} == set()
 
 
 def test_the_pre_commit_hook_takes_every_source_suffix():

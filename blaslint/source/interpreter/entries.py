@@ -114,7 +114,7 @@ class Entries:
             machine.guard(*site.case.numbers)
             # The values of macros may be those that rule the call out, as in `if (N == width)`.
             if (name and is_switched_off(name)) or (is_dead and site.call.unit.macros(site.call.node)):
-                machine.sites[index] = replace(site, case=replace(site.case, args=dict.fromkeys(site.case.args)))
+                machine.sites[index] = site._replace(case=replace(site.case, args=dict.fromkeys(site.case.args)))
         return machine
 
     def _is_dead(self, position: int) -> bool:

@@ -21,17 +21,23 @@ from blaslint.source.reading.syntax import field
 Model = Callable[[Machine, list[Argument], Node], Value]
 SUCCESS = 0
 PRINTERS = frozenset(("printf", "fprintf", "puts", "fputs", "putchar", "perror", "fflush"))
-_KNOWN = re.compile(
+_KNOWN_PREFIX = re.compile(
     r"(?:cu(?:da|blas|rand|solver|sparse|dnn|fft|tensor)|nccl|nvtx|sdk)[A-Z]|cu[A-Z]|make_\w*(?:Complex|\d)$|__|omp_"
-    r"|clock|std::|thrust::|(?:(?:f?abs|sqrt|pow|exp|log(?:2|10)?|a?(?:sin|cos|tan)h?|floor|ceil|round|fm(?:ax|in|od))f?"
-    r"|s?rand|drand48|ato[ilf]|str[a-z]{3,5}|mem[a-z]{3,4}|(?:f|s|sn)?(?:scanf|printf)|f(?:open|close|read|write)"
-    r"|time|gettimeofday|getchar|getenv|u?sleep|qsort|dim3)$"
+    r"|clock|std::|thrust::|(?:str[a-z]{3,5}|mem[a-z]{3,4})$"
 )
+_MATHS = (
+    "abs fabs sqrt pow exp log log2 log10 sin cos tan asin acos atan sinh cosh tanh floor ceil round fmax fmin fmod"
+)
+_OTHERS = (
+    "rand srand drand48 atoi atol atof scanf fscanf sscanf printf fprintf sprintf snprintf fopen fclose fread fwrite "
+    "time gettimeofday getchar getenv sleep usleep qsort dim3"
+)
+_KNOWN = frozenset((*_OTHERS.split(), *(name + suffix for name in _MATHS.split() for suffix in ("", "f"))))
 
 
 def is_known(name: str) -> bool:
     """Whether it is a library's function or class: one that writes only through its pointers, and keeps none."""
-    return _KNOWN.match(name) is not None
+    return name in _KNOWN or _KNOWN_PREFIX.match(name) is not None
 
 
 def only_prints(machine: Machine, source: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
@@ -68,8 +68,7 @@ def _mapped(value: Any, change: Callable[[Poly], Any]) -> Any:
     return [_mapped(item, change) for item in value] if kind is list else value
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
+class Site(NamedTuple):
     case: Case
     name: Spot
     call: Spot
