@@ -1,6 +1,6 @@
 """Change the rule data in one place at a time, and list the changes that the tests do not notice.
 
-    python tests/mutate_rules.py [FAMILY...]
+    python tests/mutate_rules.py [FILE...]      # such as gemm or lt/matmul
 
 A change is noticed when some recorded call gets other findings, or agrees with its observation in another way, or
 when one of the engine's table-driven tests fails. Some that are left change nothing, such as `n >= 0` for `n > 0`.
@@ -15,13 +15,15 @@ from pathlib import Path
 
 import pytest
 
-from blaslint.catalog import files, forms
+from blaslint.catalog import files, forms, lt
 from blaslint.confirm.recording import judged
 
-RECORDINGS = sorted(Path(__file__).parent.glob("confirm/*.jsonl.gz"))
-TABLES = [
-    str(Path(__file__).parent / "engine" / f"test_{name}.py") for name in ("corners", "values", "pointers", "meaning")
-]
+HERE = Path(__file__).parent
+RECORDINGS = sorted(HERE.glob("confirm/*.jsonl.gz"))
+TABLES = [str(HERE / "engine" / f"test_{name}.py") for name in ("corners", "values", "pointers", "meaning")]
+LT_TABLES = [str(HERE / "lt" / "test_lt_rules.py")]
+LT_FILES = [f"lt/{name}" for name in ("layout", "matmul", "epilogue", "narrow", "transform", "attributes", "operands")]
+KERNELS = "common/conventions"
 PROSE = {"summary", "message", "reason", "fix", "name", "like", "apis", "precisions", "signature", "computes"}
 SWAPS = {" < ": " <= ", " <= ": " < ", " > ": " >= ", " >= ": " > ", " == ": " != ", " != ": " == "}
 SWAPS |= {" and ": " or ", " or ": " and "}
@@ -55,7 +57,9 @@ def mutants(holder, path=()):
 
 
 def calls_of(family, recordings):
-    stems = {stem for stem, _, _ in forms.of_family(family)}
+    stems = {name.lower().removeprefix("cublas") for name in lt.names()}
+    if family not in LT_FILES:
+        stems = {stem for stem, _, _ in forms.of_family("gemm" if family == KERNELS else family)}
     for path in recordings:
         header, *rows = map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
         names = (re.sub(r"^(cublas|cblas_)|(_64|_)$", "", row["call"]["routine"].lower()) for row in rows)
@@ -87,15 +91,15 @@ def in_child(job):
 def apply(mutant):
     holder, key, new, _ = mutant
     holder[key] = new
-    for cached in (forms.of_family, forms._inherited):
+    for cached in (forms.of_family, forms._inherited, lt.tables.rules):
         cached.cache_clear()
 
 
-def passes_the_tables(mutant):
+def passes_the_tables(mutant, tables):
     def job():
         apply(mutant)
         with Path(os.devnull).open("w") as sys.stdout:
-            return pytest.main([*TABLES, "-x", "-k", "not exact_allocations and not quick_screen"]) == 0
+            return pytest.main([*tables, "-x", "-k", "not exact_allocations and not quick_screen"]) == 0
 
     return in_child(job)
 
@@ -113,12 +117,13 @@ def first_witness(mutant, calls, expected):
 
 def main(families):
     total = unnoticed = 0
-    for family in families or files.families():
+    for family in families or [*files.families(), KERNELS, *LT_FILES]:
+        tables = LT_TABLES if family in LT_FILES else TABLES
         calls = list(calls_of(family, RECORDINGS))
         expected = in_child(lambda calls=calls: list(answers(calls)))
-        for mutant in mutants(files.read(family)):
+        for mutant in mutants(files.conventions("let") if family == KERNELS else files.read(family)):
             total += 1
-            if first_witness(mutant, calls, expected) == -1 and passes_the_tables(mutant):
+            if first_witness(mutant, calls, expected) == -1 and passes_the_tables(mutant, tables):
                 unnoticed += 1
                 print(f"{family}.toml {'.'.join(map(str, mutant[3]))} = {mutant[2]!r}"[:200], flush=True)
     print(f"{total - unnoticed} of {total} changes were noticed")

@@ -27,7 +27,7 @@ class Signature:
         self.api, self.where = variant.api, f"{variant.family}.toml, [{variant.key}]"
         self.table = table = variant.table
         self.answers: Table = table.get(variant.target, {})
-        self._shorthands: Table = table.get("let", {}) | self.answers.get("let", {})
+        self._shorthands: Table = files.conventions("let") | table.get("let", {}) | self.answers.get("let", {})
         self.slots = {slot.role: slot for slot in _slots(table, self.api)}
         self.grouped = "group_count" in self.slots
         self.flags = {role: flag for role in self.slots if (flag := self._flag(role))}

@@ -12,7 +12,7 @@ from blaslint.confirm.recording import Replay
 from blaslint.confirm.tasks import Given
 from blaslint.engine import judge
 
-RECORDING = str(Path(__file__).with_name("cublaslt-13.1.jsonl.gz"))
+RECORDING = str(Path(__file__).parents[1] / "confirm" / "cublaslt-13.1.jsonl.gz")
 
 
 def test_the_rules_agree_with_a_real_gpu():

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from blaslint.catalog import enums
+from blaslint.catalog import enums, files
 from blaslint.catalog.dtypes import DTYPES
 from blaslint.catalog.expressions import constant
 from blaslint.catalog.files import Table
@@ -32,7 +32,7 @@ class Language:
             self.words["attribute_size"] = constant(lambda attribute: sizes.get(attribute, 0))
         self.definitions = {
             filled(name, matrix): filled(text, matrix)
-            for name, text in (rules()["names"] | routine.get("names", {})).items()
+            for name, text in (files.conventions("let") | rules()["names"] | routine.get("names", {})).items()
             for matrix in routine.get("matrices", "").split()
         } | {name: _membership(name) for name in rules()["tables"]}
         self.definitions["described"] = (
