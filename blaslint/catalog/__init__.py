@@ -12,6 +12,7 @@ APIS = {"v2": TARGETS[:1], "legacy": TARGETS[:1], "fortran": TARGETS[1:], "cblas
 """Each API, with the targets that have it."""
 
 _SPELLING = re.compile(r"(?:scipy_)?(cublas|cblas_)?(\w+?)(_v2)?(_64|_?64_)?(_)?")
+_OTHER_LIBRARIES = ("cublasXt", "cuSOLVER", "cuSPARSE", "LAPACKE", "hipBLAS", "rocBLAS")
 
 
 class UnknownRoutine(LookupError):
@@ -22,19 +23,22 @@ class UnknownRoutine(LookupError):
     def __str__(self) -> str:
         if self.problem:
             return f"{self.name} {self.problem}"
-        import difflib
+        return f"unknown routine {self.name[:64]!r}{_hint(self.name[:64].lower())}"
 
-        known = {stem: form for family in files.families() for (stem, *_), form in forms.of_family(family).items()}
-        match = _SPELLING.fullmatch(self.name.lower()[:64])
-        near = difflib.get_close_matches(match[2] if match else self.name[:64], known, n=1)
-        hint = ""
-        if near:
-            is_host = match and (match[1] == "cblas_" or match[5])
-            spelled = (
-                self.name.lower().replace(match[2], near[0]) if match and is_host else f"cublas{known[near[0]].stem}"
-            )
-            hint = f"; did you mean {spelled}?"
-        return f"unknown routine {self.name[:64]!r}{hint}"
+
+def _hint(name: str) -> str:
+    import difflib
+
+    if library := next((each for each in _OTHER_LIBRARIES if name.startswith(each.lower())), None):
+        return f"; there are no rules for {library}"
+    known = {stem: form for family in files.families() for (stem, *_), form in forms.of_family(family).items()}
+    match = _SPELLING.fullmatch(name)
+    given = match[2] if match else name
+    precisions = [letter + given for letter in "sdcz" if letter + given in known]
+    near = precisions or difflib.get_close_matches(given, known, n=1)
+    is_host = match and (match[1] == "cblas_" or match[5])
+    spelled = [name.replace(given, stem) if is_host else f"cublas{known[stem].stem}" for stem in near]
+    return f"; did you mean {' or '.join(spelled)}?" if near else ""
 
 
 @lru_cache(maxsize=4096)

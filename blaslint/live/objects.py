@@ -71,7 +71,7 @@ def describe(value: Any) -> Pointer | None:
     for attribute in ("_as_parameter_", "ptr"):
         if hasattr(value, attribute):
             return describe(getattr(value, attribute))
-    if not (isinstance(value, Integral) if isinstance(value, Number) else hasattr(value, "__int__")):
+    if not (isinstance(value, Integral) if isinstance(value, Number) else hasattr(type(value), "__int__")):
         raise SpecError(f"expected an array, a tensor, a ctypes pointer or an address, not a {type(value).__name__}")
     return describe(int(value))
 

@@ -105,6 +105,7 @@ def test_a_whole_spec():
     [
         ({"x": 1.5}, "x: expected an array"),
         ({"x": object()}, "x: expected an array"),
+        ({"x": np.float32}, "x: expected an array"),
         ({"n": 1.5}, "n: expected a whole number"),
         ({"icnx": 1}, "did you mean incx"),
         ({"N": 4}, "given twice"),
