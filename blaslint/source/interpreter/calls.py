@@ -189,7 +189,8 @@ def _assertion(machine: Machine, name: str, given: Node) -> Place:
     ):
         test = expressions.condition(machine, items[0])
         test = 1 - test if _leaves_if(name) else test
-        if "assert" in name.lower() or test == 0:
+        tests_failure = field(items[0], "operator").type == "!="  # as `check(status != OK)` may
+        if "assert" in name.lower() or (test == 0 and not tests_failure):
             machine.state.assume(test)
         else:
             machine.guard_by(test)

@@ -83,8 +83,16 @@ def _has_broken_head(statement: Node) -> bool:
 def _is_misplaced(unit: Unit, previous: Node, statement: Node) -> bool:
     """Whether the layout says that a brace is missing or stray between two statements."""
     if previous.type == "if_statement" and statement.type == "compound_statement":
-        return True
+        return not text(previous).endswith("}")
     if unit.is_balanced:
         return False
-    before, after = (unit.span(node.start_byte, node.start_byte + 1).indentation for node in (previous, statement))
-    return after < before or (after > before and previous.type in CONTROLS)
+
+    def depth(node: Node) -> int:
+        return unit.span(node.start_byte, node.start_byte + 1).indentation
+
+    if previous.type in CONTROLS and depth(statement) > depth(previous):
+        return not text(previous).endswith("}")
+    owner = statement.parent and statement.parent.parent
+    return bool(
+        owner and owner.type in (*CONTROLS, "else_clause") and depth(statement) <= depth(owner) < depth(previous)
+    )

@@ -16,7 +16,7 @@ from blaslint.source.reading.syntax import text
 ASSERTION = re.compile(r"(?i)assert|check|require|ensure|enforce|expect|verify|validate|assume")
 _CHECKS_STATUS = re.compile(rf"{ASSERTION.pattern}|che?c?k|cuda|cublas|(?<!on_)err|call|try|safe")
 LEAVES = re.compile(
-    r"(?i)(?:\b|_)(?:die|exit|quit|stop|fail)|fatal|abort|panic|throw|raise|bail|usage|return|goto|(?<!\bp)error|errmsg"
+    r"(?i)(?:\b|_)(?:die|exit|quit|fail)|fatal|abort|panic|throw|raise|bail|usage|return|goto|(?<!\bp)error|errmsg"
 )
 """In the name of a function or a macro that may not come back."""
 _CLEAN_UP = re.compile(r"(?:[Ff]ree|Destroy|PointerMode)\w*\s*\(|\bdelete\b")

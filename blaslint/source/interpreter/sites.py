@@ -15,6 +15,7 @@ from blaslint.catalog.model import Param, Routine
 from blaslint.engine.call import Pointer
 from blaslint.source.algebra.polynomial import Number, Poly, unknown
 from blaslint.source.interpreter import functions, library, tables
+from blaslint.source.interpreter.datatypes import HANDLE
 from blaslint.source.interpreter.machine import Argument, Counter, Machine
 from blaslint.source.interpreter.tables import Filling
 from blaslint.source.interpreter.values import Address, Origin, Place, Record, Value, Void
@@ -93,11 +94,17 @@ def is_redefined(program: Program, routine: Routine) -> bool:
 def visit(machine: Machine, routine: Routine, node: Node) -> Value:
     """Records the call, and gives its result."""
     given = dict(zip(routine.by_name, machine.arguments(field(node, "arguments")), strict=True))
-    if machine.state.alive and not node.has_error:
+    # Today's call with an argument too few has the length of the legacy one.
+    is_short = routine.api == "legacy" and any(_is_handle(arg.value) for arg in given.values())
+    if machine.state.alive and not node.has_error and not is_short:
         machine.spend(10)
         machine.sites.append(_Reader(machine, routine, given).site(node))
     _apply_effects(machine, routine, given, node)
     return library.SUCCESS if routine.returns == "status" else None
+
+
+def _is_handle(value: Value) -> bool:
+    return isinstance(value, Address) and value.pointee == HANDLE
 
 
 def _apply_effects(machine: Machine, routine: Routine, given: dict[str, Argument], node: Node) -> None:

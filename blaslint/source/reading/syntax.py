@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from operator import itemgetter
 from typing import NamedTuple
@@ -22,6 +22,12 @@ SOME_POINTER = "$"
 _NEW_POINTERS = re.compile(r"new\s[\w:<>\s]{1,80}+\*[\s*]*+(?=\[)")
 _EXPORTED_CLASS = re.compile(r"(class|struct)\s++[A-Z_\d]++\s++(?=(?!final)\w++\s*+(?:final\s*+)?[:{])")
 _C_COMPLEX = re.compile(r"(?:(float|double)\s+(?:_Complex|complex)|_Complex\s+(float|double))\b")
+_LEFT_OUT = {
+    r"(\b(?:if|while)\s*\(\s*)\.{3}(?=\s*\))": "___",
+    r"(\bfor\s*\(\s*)\.{3}(?=\s*\))": ";_;",
+    r"([;{}]\s*+)(?:\.{3,}+|\[\.{3}\])(?=[ \t]*[\n}])": "",
+}
+"""The dots that stand for code in a post, each with what the grammar can read in their place."""
 
 
 def parse(code: str) -> Node:
@@ -30,7 +36,13 @@ def parse(code: str) -> Node:
     code = _EXPORTED_CLASS.sub(lambda match: match[1].ljust(len(match[0])), code)
     if "omplex" in code:
         code = _C_COMPLEX.sub(lambda match: f"{match[1] or match[2]}$".ljust(len(match[0])), code)
+    for pattern, filler in _LEFT_OUT.items() if "..." in code else ():
+        code = re.sub(pattern, partial(_filled, filler), code)
     return _PARSER.parse(code.encode("ascii", "replace")).root_node
+
+
+def _filled(filler: str, match: re.Match[str]) -> str:
+    return (match[1] + filler).ljust(len(match[0]))
 
 
 def is_unreadable(node: Node) -> bool:

@@ -7,6 +7,16 @@ class EXPORTED Model : public Base {
   float *x_ = nullptr;
 };
 
+void abridged(cublasHandle_t h, float *A, float *x, float *y) {
+  int m = 8, n = 4;
+  float a = 1;
+  for (...) { ... }
+  if (...) { ... }
+  ....
+  cublasSgemv(h, CUBLAS_OP_N, m, n, &a, A, n, x, 1, &a, y, 1);  // error: leading-dimension lda
+  cublasSscal(h, n, &a, &a);
+}
+
 void visit(cublasHandle_t h, float *a, float *x) {
   int n = -1;
   FOR_EACH_SIZE(n, sizes) {
