@@ -7,7 +7,7 @@ import re
 from blaslint.source.reading.files import WORD
 
 _OPERATOR = r"(?:(?:[-+*/%|^&]|<<|>>)?(?<![=!])(?<![^<]<)(?<![^>]>)=(?!=)|\+\+|--)"
-_TARGET = r"(\w++(?:(?:\.|->)\w++)*+)"
+_TARGET = r"(\w++(?:(?:\.|->)\w++){0,8}+)"
 ASSIGNMENT = re.compile(_OPERATOR)
 _ASSIGNED = re.compile(rf"\b{_TARGET}\s*+{_OPERATOR}|(?:\+\+|--)\s*+{_TARGET}")
 _LENT = re.compile(rf"(?:(?<!&)&|>>)[\s(]*+{_TARGET}")
