@@ -68,7 +68,6 @@ MATINV = {"n": 33, "lda": 33, "lda_inv": 33}
         ),
         ("Sgemv", GEMV | {"alpha": 0, "beta": 1, "y": None}, ["null-pointer"], "silent", 0),
         ("GemmStridedBatchedEx", BACKWARD | {"k": 0, "algo": "AUTOTUNE"}, ["unsupported"], "unknown", None),
-        ("GemmStridedBatchedEx", BACKWARD | {"m": 8, "lda": 8, "ldc": 8, "alpha": 0}, ["unsupported"], "unknown", None),
         ("GemmStridedBatchedEx", BACKWARD, [], "ok", 0),
         ("Sgemv", GEMV | {"A": HOST}, ["residency"], "fault", 0),
         ("Sgbmv", GEMV | {"kl": 1, "ku": 1, "alpha": 0, "A": None}, ["null-pointer"], "unknown", None),
@@ -184,3 +183,29 @@ def test_the_stride_that_a_complex_kernel_refuses_is_named(changes, blamed):
 def test_an_allocations_memory_need_be_given_only_once():
     verdict = blaslint.check("Sgemm", **GEMM, A=ONE | HOST, B=ONE | {"offset": 64})
     assert [(finding.rule, finding.param) for finding in verdict.findings] == [("residency", "A"), ("residency", "B")]
+
+
+EIGHTS = dict.fromkeys(("m", "n", "lda"), 8) | {"strideA": -64, "batchCount": 2}
+ALIGNED = {
+    "GemmStridedBatchedEx": BACKWARD | EIGHTS | {"k": 8, "ldb": 8, "ldc": 8, "strideB": 64, "strideC": 128},
+    "HSSgemvStridedBatched": EIGHTS | INCS | {"trans": "N", "stridex": 8, "stridey": 16},
+    "HSHgemvStridedBatched": EIGHTS | INCS | {"trans": "N", "stridex": 8, "stridey": 16},
+}
+HARMLESS = {
+    "Gemm": "m=4 k=4 lda=12 ldb=12 ldc=10 strideA=-68 strideB=68 strideC=130 strideA=0 batchCount=1 alpha=0 "
+    "computeType=32F_PEDANTIC m=0 n=0 k=0",
+    "HSSg": "m=4 n=4 lda=12 incx=2 incy=2 strideA=-68 stridex=12 stridey=18 strideA=0 batchCount=1 alpha=0 m=0",
+    "HSHg": "stridey=20",
+}
+
+
+@pytest.mark.parametrize("routine", ALIGNED)
+def test_a_negative_stride_faults_only_where_all_is_aligned(routine):
+    def blamed(**changes):
+        return [finding.param for finding in blaslint.check(routine, **ALIGNED[routine] | changes).findings]
+
+    assert blamed() == blamed(alpha=0, pointer_mode="device") == ["strideA"]
+    assert blamed(alpha=0, beta=2) == ["strideA"] * ("HSH" in routine)
+    assert blamed(alpha=0, beta=0) == blamed(alpha=0, beta=1) == []
+    for name, _, value in (change.partition("=") for change in HARMLESS[routine[:4]].split()):
+        assert blamed(**{name: value}) == [], name
