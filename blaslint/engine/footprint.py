@@ -113,7 +113,7 @@ def entries_meet(footprint: Footprint) -> bool:
     distance = abs(footprint.stride)
     if distance >= footprint.end - footprint.start:
         return False
-    if distance < footprint.rows:
+    if distance < footprint.rows or (footprint.below is None and footprint.pitch == footprint.rows):
         return True
     if footprint.rows == 1 and footprint.below is None and footprint.pitch > 0:
         common = math.gcd(distance, footprint.pitch)
