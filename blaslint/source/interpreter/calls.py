@@ -89,7 +89,8 @@ def _named(machine: Machine, name: str, callee: Node, node: Node) -> Place:
     scope = typenames.qualifier(callee)
     standard = scope is not None and text(callee).startswith(("std::", "thrust::", "chrono::"))
     candidates, home = ([], None) if standard else _candidates(machine, name, callee)
-    if name in library.MODELS and not (home or (any(item.value for item in candidates) and name not in ("min", "max"))):
+    is_own = home or (any(item.value for item in candidates) and name not in ("min", "max"))
+    if library.is_modelled(name, scope, callee, given) and not is_own:
         return nowhere(value=library.call(machine, name, given, node))
     if not candidates and (kind := typenames.named(machine, callee)):
         return _construct(machine, kind, given)

@@ -16,7 +16,7 @@ from blaslint.source.interpreter.datatypes import HANDLE, VOID
 from blaslint.source.interpreter.machine import Argument, Machine
 from blaslint.source.interpreter.values import Address, Block, Closure, Place, Record, Value, Void
 from blaslint.source.reading import effects
-from blaslint.source.reading.syntax import field
+from blaslint.source.reading.syntax import field, plain_name, text
 
 Model = Callable[[Machine, list[Argument], Node], Value]
 SUCCESS = 0
@@ -32,12 +32,22 @@ _OTHERS = (
     "rand srand drand48 atoi atol atof scanf fscanf sscanf printf fprintf sprintf snprintf fopen fclose fread fwrite "
     "time gettimeofday getchar getenv sleep usleep qsort dim3"
 )
+_ALIKE_EVERYWHERE = ("max", "min", "abs", "swap", "move", "forward", "raw_pointer_cast", "device_pointer_cast")
 _KNOWN = frozenset((*_OTHERS.split(), *(name + suffix for name in _MATHS.split() for suffix in ("", "f"))))
 
 
 def is_known(name: str) -> bool:
     """Whether it is a library's function or class: one that writes only through its pointers, and keeps none."""
     return name in _KNOWN or _KNOWN_PREFIX.match(name) is not None
+
+
+def is_modelled(name: str, scope: Node | None, callee: Node, given: Node) -> bool:
+    """`sycl::malloc` and `malloc<float>` are not C's, but every `max` and `swap` does the same."""
+    if name not in MODELS or name in _ALIKE_EVERYWHERE:
+        return name in MODELS
+    is_template = plain_name(callee).type == "template_function" and not name.startswith("cuda")
+    takes_more = name == "malloc" and given.named_child_count > 1
+    return not (is_template or takes_more) and (scope is None or text(scope) == "std")
 
 
 def only_prints(machine: Machine, source: str) -> bool:

@@ -220,12 +220,14 @@ class _Reader:
         is_mapped = is_pinned or self.machine.program.dialect.maps_host_memory
         memory = None if is_mapped and block.memory == "host" else block.memory
         value = state.read(Place(block, address.path)) if address.single else None
+        # Code that picks an Ex call by a type tag often holds memory from elsewhere in pointers of one type.
+        is_nominal = self.routine.type_rows and state.facts and not block.memory and not address.single
         return Pointer(
             memory,
             address.bytes,  # type: ignore[arg-type]
             address.offset,  # type: ignore[arg-type]
             (block.serial, hash(address.path)),
-            address.dtype,
+            None if is_nominal else address.dtype,
             value if isinstance(value, int | float) else None,
         )
 

@@ -143,3 +143,15 @@ void options(cublasHandle_t h, float *a, float *A, float *B, float *C, bool flip
     cublasSgemm(h, CUBLAS_OP_N, CUBLAS_OP_N, n ? n : 8, 2, 4, a, A, 4, B, 4, a, C, 8);
     if (flip) cublasSgemm(h, op, CUBLAS_OP_N, 8, 2, 4, a, A, 4, B, 4, a, C, 8);
 }
+
+void scale_by_tag(cublasHandle_t handle, Tensor &tensor) {
+    const float two = 2;
+    float *data = (float *)storage_of(tensor);
+    if (tensor.kind == HALF)
+        cublasScalEx(handle, 8, &two, CUDA_R_32F, data, CUDA_R_16F, 1, CUDA_R_32F);
+}
+
+void scale_as_half(cublasHandle_t handle, float *data) {
+    const float two = 2;
+    cublasScalEx(handle, 8, &two, CUDA_R_32F, data, CUDA_R_16F, 1, CUDA_R_32F);  // error: element-type x
+}

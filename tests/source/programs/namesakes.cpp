@@ -8,3 +8,13 @@ void update(float *x, float *y, float *A) {
   cblas_sger('R', 4, 4, 1, x, 1, y, 1, A, 4);
   cblas_sgemv(CblasColMajor, 'N', 4, 4, 1, A, 4, x, 1, 0, y, 1);  // error: invalid-flag trans
 }
+
+void other_allocators(cublasHandle_t handle, queue &gpu) {
+    const float two = 2;
+    cublasSscal(handle, 8, &two, pool::memory::malloc<float>(8), 1);
+    cublasSscal(handle, 8, &two, (float *)accel::malloc(32), 1);
+    cublasSscal(handle, 8, &two, malloc<float>(8), 1);
+    cublasSscal(handle, 8, &two, (float *)malloc(32, gpu, usm::alloc::device), 1);
+    cublasSscal(handle, 8, &two, (float *)std::malloc(32), 1);  // error: residency x
+    cublasSscal(handle, 8, &two, (float *)::malloc(32), 1);  // error: residency x
+}
