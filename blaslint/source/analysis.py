@@ -10,6 +10,7 @@ from pathlib import Path
 
 from blaslint.source import Options, SourceError, routines
 from blaslint.source.interpreter.entries import Entries
+from blaslint.source.interpreter.machine import Budget
 from blaslint.source.judge import judge_all
 from blaslint.source.reading.callers import Callers
 from blaslint.source.reading.conditions import Configuration
@@ -24,6 +25,8 @@ from blaslint.source.results import Outcome, Results
 from blaslint.source.wrappers import Wrappers
 
 MAX_CONFIGURATIONS = 12
+STEPS_IN_CALLERS = 8_000
+"""For all the callers of one file. One large file can call many, so this must not grow with its size."""
 _MAPPING_HINTS = ("use_device", "unified_shared", "ageableMemoryAccess", "PAGEABLE_MEMORY_ACCESS", "operator new")
 """OpenACC and OpenMP swap a host pointer for its device copy, and a program that asks for HMM means to use it."""
 Parse = tuple[Unit, Table]
@@ -42,10 +45,11 @@ class Analyser:
         if not self.wrappers.are_used_by(file) and not any("blas" in macro.body for macro in self.macros):
             return Outcome([], [], [])
         results = Results(file)
+        budget = Budget(STEPS_IN_CALLERS)
         with _no_collection():
             for configuration, parses in self._configurations(file, routines.is_routine):
                 entries = self._interpret(file, parses, results)
-                self._follow_callers(entries, configuration, parses, results)
+                self._follow_callers(entries, configuration, parses, results, budget)
         return results.outcome()
 
     def _configurations(
@@ -87,19 +91,21 @@ class Analyser:
         return entries
 
     def _follow_callers(
-        self, entries: Entries, configuration: Configuration, parses: list[Parse], results: Results
+        self, entries: Entries, configuration: Configuration, parses: list[Parse], results: Results, budget: Budget
     ) -> None:
         """Runs the other files that call this file's functions, linked with it."""
         exported = [item for item in entries.functions if item.name != "main" and "static" not in item.words]
         names = {item.name for item in exported if not routines.is_routine(item.name)}
         for file, wanted in self.callers.of(entries.unit.file, names):
-            for _, own in self._configurations(file, wanted.__contains__, configuration):
+            for _, own in self._configurations(file, wanted.__contains__, configuration) if budget.steps > 0 else ():
                 seen = {unit.file for unit, _ in own}
                 linked = [*own, *(parse for parse in parses if parse[0].file not in seen)]
-                for machine in self._entries(file, linked).runs_toward(wanted):
+                for machine in self._entries(file, linked).runs_toward(wanted, budget):
                     machine.sites = [site for site in machine.sites if site.name.unit.file is results.file]
                     for judgement in judge_all(machine, self.options):
                         results.add(judgement)
+                if budget.steps < 0:
+                    return
 
 
 @contextmanager

@@ -64,14 +64,18 @@ class Entries:
                 yield (machine := self._run(partial(_enter, function))), again
                 entered |= machine.entered
 
-    def runs_toward(self, names: set[str]) -> Iterator[Machine]:
-        """Only from the functions that lead to one of `names`."""
+    def runs_toward(self, names: set[str], budget: Budget) -> Iterator[Machine]:
+        """Only from the functions that lead to one of `names`, and only while the budget lasts."""
 
         def mentions(source: str) -> bool:
             return not names.isdisjoint(words_in(source))
 
         self.functions = [item for item in self.functions if self.program.reaches(item, mentions)]
-        return (machine for machine, _ in self.runs(lambda *_: False))
+        self.budget = budget
+        for machine, _ in self.runs(lambda *_: False):
+            yield machine
+            if budget.steps < 0:
+                return
 
     def _run(self, start: Callable[[Machine], object]) -> Machine:
         machine = Machine(self.program, self.unit, self.budget)
