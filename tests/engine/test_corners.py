@@ -36,6 +36,11 @@ MATINV = {"n": 33, "lda": 33, "lda_inv": 33}
         ("SgemmEx", HALVES | {"beta": 1}, [], "ok", 0),
         ("SgemmEx", HALVES | {"Ctype": "R_32F"}, [], "ok", 0),
         ("SgemmEx", HALVES | {"n": 1}, [], "ok", 0),
+        ("SgemmEx", HALVES | {"n": 1, "k": 8, "ldb": 8}, [], "ok", 0),
+        ("GemmEx", GEMM | FLOATS | {"m": 0, "C": HOST, "machine": {"architecture": 80}}, [], "ok", 0),
+        ("GemmEx", GEMM | INT8 | {"machine": {"architecture": 80}}, [], "unknown", None),
+        ("GemmStridedBatchedEx", BACKWARD | {"machine": {"architecture": 80}}, [], "ok", 0),
+        ("GemmStridedBatchedEx", BACKWARD | {"m": 0, "algo": "AUTOTUNE"}, [], "ok", 0),
         ("SgemmEx", HALVES | {"n": 1, "k": 1}, ["null-pointer"], "unknown", None),
         ("SgemmEx", HALVES | {"m": 1, "n": 1}, ["null-pointer"], "unknown", None),
         ("SgemmEx", HALVES | {"m": 1, "n": 8, "k": 8, "ldb": 8}, ["null-pointer"], "unknown", None),
@@ -180,6 +185,13 @@ def test_the_stride_that_a_complex_kernel_refuses_is_named(changes, blamed):
     assert verdict.prediction.status == (15 if blamed else 0)
 
 
+@pytest.mark.parametrize(("output", "rules"), [("R_32F", ["unsupported"]), ("R_16BF", [])])
+@pytest.mark.parametrize("changes", [{"ldc": 12}, {"strideC": 132}])
+def test_the_alignment_of_c_is_in_bytes(output, rules, changes):
+    verdict = blaslint.check("GemmStridedBatchedEx", **ALIGNED["GemmStridedBatchedEx"] | changes | {"Ctype": output})
+    assert [finding.rule for finding in verdict.findings] == rules
+
+
 def test_an_allocations_memory_need_be_given_only_once():
     verdict = blaslint.check("Sgemm", **GEMM, A=ONE | HOST, B=ONE | {"offset": 64})
     assert [(finding.rule, finding.param) for finding in verdict.findings] == [("residency", "A"), ("residency", "B")]
@@ -206,6 +218,7 @@ def test_a_negative_stride_faults_only_where_all_is_aligned(routine):
 
     assert blamed() == blamed(alpha=0, pointer_mode="device") == ["strideA"]
     assert blamed(alpha=0, beta=2) == ["strideA"] * ("HSH" in routine)
+    assert blamed(beta=0) == ["strideA"]
     assert blamed(alpha=0, beta=0) == blamed(alpha=0, beta=1) == []
     for name, _, value in (change.partition("=") for change in HARMLESS[routine[:4]].split()):
         assert blamed(**{name: value}) == [], name

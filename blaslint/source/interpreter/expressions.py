@@ -211,7 +211,8 @@ def cast(machine: Machine, source: Argument, kind: Type) -> Value:
         return value
     # Code that picks a routine by type casts in every branch, and we may not know which branch is taken.
     doubtful = machine.state.facts and kind.inner.dtype
-    return value._replace(dtype=kind.inner.dtype, bytes=None if doubtful else value.bytes)
+    dtype = None if value.single else kind.inner.dtype  # One variable may be a complex number, taken as its parts.
+    return value._replace(dtype=dtype, bytes=None if doubtful else value.bytes)
 
 
 @handles(EXPRESSIONS, "sizeof_expression")

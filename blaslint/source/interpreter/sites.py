@@ -220,16 +220,26 @@ class _Reader:
         is_mapped = is_pinned or self.machine.program.dialect.maps_host_memory
         memory = None if is_mapped and block.memory == "host" else block.memory
         value = state.read(Place(block, address.path)) if address.single else None
-        # Code that picks an Ex call by a type tag often holds memory from elsewhere in pointers of one type.
-        is_nominal = self.routine.type_rows and state.facts and not block.memory and not address.single
         return Pointer(
             memory,
             address.bytes,  # type: ignore[arg-type]
             address.offset,  # type: ignore[arg-type]
             (block.serial, hash(address.path)),
-            None if is_nominal else address.dtype,
+            None if self._is_nominal(param, address) else address.dtype,
             value if isinstance(value, int | float) else None,
         )
+
+    def _is_nominal(self, param: Param, address: Address) -> bool:
+        """Whether the pointer's type may say nothing of its memory, which comes from elsewhere.
+
+        Code that picks an Ex call by a tag holds every tensor in one type, and C passes a complex scalar as its parts.
+        """
+        if address.block.memory or address.single:
+            return False
+        if self.routine.type_rows:
+            return bool(self.machine.state.facts)
+        operands = self.routine.operands
+        return param.kind == "scalar" and any(each.name == param.name and "complex" in each.dtype for each in operands)
 
     def _table(self, param: Param, address: Address, args: dict[str, Any]) -> Pointer:
         table = self._pointer(param, address)

@@ -39,3 +39,12 @@ failed:
 done:
   return 0;
 }
+
+void scale_pairs(const float *alpha, float *x) {
+    cblas_cscal(4, alpha, x, 1);
+}
+
+void scale_by_real(float *x) {
+    float alpha = 2;
+    cblas_cscal(4, &alpha, x, 1);  // error: scalar-type alpha, out-of-bounds alpha
+}

@@ -299,3 +299,14 @@ void renewed_by_reference() { float *x; cudaMalloc(&x, 32); cudaFree(x); renew(x
 void freed_for_each_failure() { float *x; cudaMalloc(&x, 32); while (next_failure()) cudaFree(x); SCAL(8, x); }
 void either_variable(float *A, float *x, float *y, bool b) { int p = 0, q = 0; (b ? p : q) = 8; GEMV(8, 8, A, p + q, x, y); }
 void shifted(float *A, float *x, float *y) { GEMV(8, 8, A, ~0u >> 28, x, y); }
+
+template <class T> void scale_as_floats(int n, const std::complex<float> &alpha, const T &other, float *x) {
+    if (n > 4) {
+        cblas_cscal(n, (float *)&alpha, x, 1);
+        cblas_cscal(n, (float *)&other, x, 1);
+    }
+}
+
+void scale_by_cast(const complex<float> &alpha, float *x) {
+    cblas_cscal(4, (float *)&alpha, x, 1);
+}
