@@ -27,6 +27,7 @@ def judge(call: Call, notes: bool = False) -> Verdict:
 def _if_plainly_clean(call: Call) -> Verdict | None:
     compiled, args = plan(call.routine), call.args
     is_plain = call.pointer_mode == "host" and not call.routine.derived and compiled.arrays.isdisjoint(args)
+    is_plain = is_plain and not call.machine.architecture
     for name in compiled.scalars:
         scalar = args.get(name, 0)
         is_plain = is_plain and scalar is not None and type(scalar) is not Pointer

@@ -250,3 +250,72 @@ def test_an_auxiliary_scale_beside_an_fp8_result_leaves_the_status_open(pointer)
     assert verdict(unaligned).prediction.status == 15
     found = verdict(changed(unaligned, **{pointer: DEVICE}))
     assert (blamed(found), found.prediction.status) == ([("narrow-layout", "Bdesc")], None)
+
+
+HEURISTIC = "cublasLtMatmulAlgoGetHeuristic"
+QUERY = {"operationDesc" if name == "computeDesc" else name: value for name, value in HALF.items()}
+QUERY |= {"preference": {}, "requestedAlgoCount": 1}
+
+
+@pytest.mark.parametrize(
+    ("args", "routine", "needed"),
+    [
+        (HALF, None, "computeDesc Adesc Bdesc Ddesc"),
+        (QUERY, HEURISTIC, "operationDesc Adesc Bdesc Ddesc preference"),
+        (TRANSFORM, "cublasLtMatrixTransform", "transformDesc Cdesc"),
+    ],
+)
+def test_each_descriptor_that_a_call_needs(args, routine, needed):
+    for name in needed.split():
+        assert blamed(verdict(args | {name: None}, routine)) == [("null-pointer", name)]
+    assert ("batch-count", "Adesc_batch_count") in blamed(verdict(changed(args, Adesc={"batch_count": -1}), routine))
+
+
+@pytest.mark.parametrize(
+    ("args", "routine", "architecture"),
+    [
+        (INT8, None, None),
+        (changed(HALF, **each_layout(batch_count=0)), None, 90),
+        (changed(HALF, **each_layout(batch_count=65536, strided_batch_offset=2048)), None, 90),
+        (changed(BATCH, Adesc={"strided_batch_offset": -2048}), None, 90),
+        (changed(HALF, Adesc={"rows": 0}, Bdesc={"rows": 0}, A=None, B=None), None, 90),
+        (product("C_16F", "C_16F", scale="C_32F"), None, 90),
+        *((changed(HALF, **{f"{matrix}desc": {"plane_offset": 8}}), None, 90) for matrix in "ABCD"),
+        *((changed(TRANSFORM, **{f"{matrix}desc": {"plane_offset": 8}}), None, 90) for matrix in "AC"),
+        (changed(TRANSFORM, Cdesc={"batch_count": 0}), None, 90),
+        (TRANSFORM, None, 80),
+        (changed(QUERY, preference={"max_waves_count": 1}), HEURISTIC, 90),
+        (changed(QUERY, preference={"reduction_scheme_mask": 1}), HEURISTIC, 90),
+        (changed(QUERY, preference={"search_mode": 1}), HEURISTIC, 90),
+    ],
+)
+def test_what_was_not_confirmed_has_no_prediction_and_no_finding(args, routine, architecture):
+    found = verdict(args, routine, architecture)
+    assert (found.findings, found.prediction.outcome) == ((), "unknown")
+
+
+@pytest.mark.parametrize("args", [HALF, TRANSFORM])
+@pytest.mark.parametrize("scalar", ["alpha", "beta"])
+@pytest.mark.parametrize(("pointer", "rule"), [(None, "null-pointer"), (DEVICE, "pointer-mode")])
+def test_one_bad_scalar_is_enough(args, scalar, pointer, rule):
+    found = verdict(args | {scalar: pointer})
+    assert (blamed(found), found.prediction.outcome) == ([(rule, scalar)], "unknown")
+
+
+@pytest.mark.parametrize(
+    ("args", "pointer", "least"),
+    [
+        (changed(FP8, epilogue="BIAS"), "bias_pointer", 16),
+        (changed(HALF, pointer_mode="DEVICE", beta=0), "C", 2),
+    ],
+)
+def test_the_least_alignment(args, pointer, least):
+    assert verdict(args | {pointer: {"offset": least}}).ok
+    assert ("alignment", pointer) in blamed(verdict(args | {pointer: {"offset": least // 2}}))
+
+
+@pytest.mark.parametrize(("epilogue", "ld", "size"), [("GELU_AUX", 128, 2048), ("RELU_AUX", 128, 128)])
+def test_a_dense_auxiliary_buffer_has_an_extent(epilogue, ld, size):
+    tall = {"rows": 128, "ld": 128}
+    args = changed(HALF, Adesc={"cols": 128}, Cdesc=tall, Ddesc=tall, epilogue=epilogue, epilogue_aux_ld=ld)
+    assert [verdict(args | {"epilogue_aux_pointer": {"bytes": each}}).ok for each in (size - 1, size)] == [False, True]
