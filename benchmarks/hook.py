@@ -16,6 +16,7 @@ from blaslint import libraries
 CALLS = 3000
 FEW = 100
 ROUNDS = 15
+COMPUTE_32F, R_32F = 68, 0
 
 
 def measure() -> Iterator[Row]:
@@ -130,3 +131,15 @@ def _gpu(cupy: Any) -> Iterator[Row]:
     calls = [(own, 0, 0, 8, 8, 8, unit, a, 8, b, 8, unit, c, 8)] * CALLS
     jobs = (_loop(each, "cublasSgemm_v2", calls) for each in (blaslint.checked(library), library))
     yield _row("`checked` 8x8x8 cublasSgemm through ctypes", next(jobs), "the bare call", next(jobs))
+    yield _matmul(library, unit, a, b, c)
+
+
+def _matmul(library: ctypes.CDLL, unit: Any, a: Any, b: Any, c: Any) -> Row:
+    handle, operation, layout = (ctypes.c_void_p() for _ in range(3))
+    library.cublasLtCreate(ctypes.byref(handle))
+    library.cublasLtMatmulDescCreate(ctypes.byref(operation), COMPUTE_32F, R_32F)
+    library.cublasLtMatrixLayoutCreate(ctypes.byref(layout), R_32F, *map(ctypes.c_int64, (8, 8, 8)))
+    operands = (unit, a, layout, b, layout, unit, c, layout, c, layout)
+    calls = [(handle, operation, *operands, None, None, ctypes.c_size_t(0), None)] * FEW
+    job, bare = (_loop(each, "cublasLtMatmul", calls) for each in (blaslint.checked(library), library))
+    return _row("`checked` 8x8x8 cublasLtMatmul through ctypes", job, "the bare call", bare, calls=FEW)

@@ -22,6 +22,8 @@ Key = tuple[str, str]
 """A finding's rule and parameter."""
 Check = Callable[[Case], Iterable[Finding]]
 _MODES: dict[object, PointerMode] = {0: "host", 1: "device"}
+_MOST_WITHOUT_EXAMPLE = 6
+"""The search for an example is slow where it fails, and the cases of one call tend to fail alike."""
 _NEEDS_TYPES = ("type-combination", "unsupported", "alignment", "tensor-core-alignment")
 
 
@@ -110,7 +112,10 @@ class _Inquiry:
             if any(untyped.args[name] == 0 and cases.least(untyped.routine, name, False) for name in self.sizes):
                 continue  # as in `p ? p->rows : 0`
             self.cases.append(case := cases.with_types(untyped))
-            if example := cases.example(case, several) or cases.example(case, frozenset()):
+            if len(self.cases) - len(self.examples) > _MOST_WITHOUT_EXAMPLE:
+                if not suspects:
+                    break
+            elif example := cases.example(case, several) or cases.example(case, frozenset()):
                 self.examples.append((case, example, verdict := plain_verdict(example)))
                 keys = [
                     (item.rule, item.param)
