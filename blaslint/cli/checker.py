@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from blaslint import source
 from blaslint.cli.progress import Progress
 from blaslint.engine import judge
-from blaslint.engine.call import Machine
+from blaslint.engine.call import Call, Machine
+from blaslint.engine.verdict import Verdict
 from blaslint.readers.config import Config
 from blaslint.readers.entry import Entry, Problem
 from blaslint.readers.inputs import read_typed
@@ -21,6 +22,26 @@ from blaslint.report.words import counted
 
 if TYPE_CHECKING:
     from blaslint.source.scanner import Scanner
+
+
+_MOST_REMEMBERED = 1024
+
+
+class _Repeats:
+    """A log's reader gives the very same arguments for a record that it has met before."""
+
+    def __init__(self, notes: bool) -> None:
+        self.notes = notes
+        self.known: dict[tuple[int, str | None], tuple[Call, Verdict]] = {}
+        """Each call is kept, so that its arguments keep their id."""
+
+    def judge(self, call: Call) -> Verdict:
+        key = id(call.args), call.pointer_mode
+        if not (found := self.known.get(key)):
+            if len(self.known) >= _MOST_REMEMBERED:
+                self.known.clear()
+            found = self.known[key] = call, judge(call, self.notes)
+        return found[1]
 
 
 class Checker:
@@ -64,6 +85,7 @@ class Checker:
 
     def _judge(self, entries: Iterable[Entry | Problem], settings: Config) -> None:
         notes, report, progress = settings.wants_notes, self.report, self.progress
+        repeats = _Repeats(notes)
         for entry in entries:
             if isinstance(entry, Problem):
                 if entry.source:
@@ -74,7 +96,7 @@ class Checker:
             call, name, path, line, _, logged = entry
             if self.machine and call.machine == Machine():
                 call.machine = Machine(**self.machine)
-            verdict = judge(call, notes)
+            verdict = repeats.judge(call) if logged else judge(call, notes)
             if verdict.findings:
                 verdict = settings.filter(verdict)
             if progress.shown and (verdict.findings or report.verbose or not report.folds):

@@ -17,7 +17,8 @@ _ZERO, _ONE = ctypes.c_ulong(0), ctypes.c_ulong(1)
 
 def is_readable(address: int) -> bool:
     """No only where the kernel says so."""
-    if _copy is None:
+    start, end = heap()
+    if _copy is None or start <= address < end.value:
         return address != 0
     copied = _copy(os.getpid(), _SINK_RANGE, _ONE, _Range(address, 1), _ONE, _ZERO)
     return copied == 1 or ctypes.get_errno() != errno.EFAULT

@@ -37,6 +37,8 @@ def address(value: Any) -> int:
     """Of a handle, a stream, a descriptor or a host variable."""
     if type(value) is int or value is None:
         return value or 0
+    if type(value) is ctypes.c_void_p:
+        return value.value or 0
     if type(value) is REFERENCE or isinstance(value, bytes | str):
         return ctypes.cast(value, ctypes.c_void_p).value or 0
     if isinstance(value, _HOLDERS):
@@ -109,6 +111,8 @@ def _ctypes_object(value: Any) -> Pointer | None:
     """A pointer has the bounds of the object that it keeps alive, if it still points into that."""
     place, target = address(value), getattr(value, "_obj", value)
     if isinstance(value, _HOLDERS):
+        if not value._objects:
+            return describe(place)
         kept = value._objects.values() if isinstance(value._objects, dict) else ()
         if (source := next((each._arr for each in kept if hasattr(each, "_arr")), None)) is not None:
             return _host_array(source, place)

@@ -294,6 +294,12 @@ def test_what_was_not_confirmed_has_no_prediction_and_no_finding(args, routine, 
     assert (found.findings, found.prediction.outcome) == ((), "unknown")
 
 
+@pytest.mark.parametrize(("alpha", "outcome"), [(0, "unknown"), (1, "unknown"), (2, "fault")])
+def test_a_transform_that_only_clears_or_copies_need_not_fault(alpha, outcome):
+    found = verdict(TRANSFORM | {"alpha": alpha, "beta": 0, "C": {"memory": "host"}})
+    assert (blamed(found), found.prediction.outcome) == ([("residency", "C")], outcome)
+
+
 @pytest.mark.parametrize("args", [HALF, TRANSFORM])
 @pytest.mark.parametrize("scalar", ["alpha", "beta"])
 @pytest.mark.parametrize(("pointer", "rule"), [(None, "null-pointer"), (DEVICE, "pointer-mode")])

@@ -216,3 +216,13 @@ except cublas.CUBLASError:
     )
     *legal, illegal = [[finding.param for finding in engine.judge(entry.call).findings] for entry in read_file(log)]
     assert (len(legal) >= 3, any(legal), illegal) == (True, False, ["ldb"])
+
+
+def test_a_repeated_record_is_judged_anew_in_another_pointer_mode(tmp_path):
+    to_device = record("cublasSetPointerMode_v2", mode="CUBLAS_POINTER_MODE_DEVICE(1)")
+    aliased = gemm(beta=pointer(3 << 32))
+    (tmp_path / "a.log").write_text("".join([*aliased, *aliased, *to_device, *aliased, *gemm()]))
+    words = [sys.executable, "-m", "blaslint", "check", "--format=jsonl", tmp_path / "a.log"]
+    rows = map(json.loads, subprocess.run(words, capture_output=True, text=True).stdout.splitlines())
+    verdicts = [engine.judge(entry.call) for entry in read_file(str(tmp_path / "a.log"))]
+    assert [len(row["findings"]) for row in rows] == [len(each.findings) for each in verdicts] == [0, 0, 1, 0]
