@@ -1,6 +1,5 @@
 """The files of `rules/lt/`, read as one table."""
 
-import fnmatch
 import itertools
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -46,10 +45,13 @@ def constants() -> dict[str, int]:
 
 @cache
 def lines(table: str) -> list[list[tuple[int, ...]]]:
-    """The rows that each line of a table stands for. In a cell, `A|B` is a choice and `*` a wildcard."""
+    """The rows that each line of a table stands for. In a cell, `A|B` is a choice and a final `*` a wildcard."""
+
+    def named(word: str) -> list[str]:
+        return [name for name in constants() if name.startswith(word[:-1])] if word.endswith("*") else [word]
 
     def choices(cell: str) -> list[int]:
-        return [constants()[name] for pattern in cell.split("|") for name in fnmatch.filter(constants(), pattern)]
+        return [constants()[name] for word in cell.split("|") for name in named(word)]
 
     return [list(itertools.product(*map(choices, line.split(", ")))) for line in rules()["tables"][table]["rows"]]
 
