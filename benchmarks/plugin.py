@@ -7,13 +7,14 @@ from pathlib import Path
 
 from benchmarks.timing import Row, best_of, command
 
-ROUNDS = 15
+ROUNDS = 25
+ENVIRONMENT = ["env", "-u", "PYTHONDONTWRITEBYTECODE", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"]
 
 
 def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "test_empty.py").write_text("".join(f"def test_{number}(): pass\n" for number in range(1000)))
-        pytest = ["env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", sys.executable, "-m", "pytest", "-q", folder]
+        pytest = [*ENVIRONMENT, sys.executable, "-m", "pytest", "-q", folder]
         plugin = [*pytest, "-p", "blaslint.pytest_plugin"]
         bare, inactive, active = best_of(ROUNDS, *map(command, (pytest, plugin, [*plugin, "--blaslint"])))
     yield Row("pytest, 1,000 empty tests, plugin inactive", inactive, "no plugin", bare, 1.01)
