@@ -14,8 +14,9 @@ ENVIRONMENT = ["env", "-u", "PYTHONDONTWRITEBYTECODE", "PYTEST_DISABLE_PLUGIN_AU
 def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "test_empty.py").write_text("".join(f"def test_{number}(): pass\n" for number in range(1000)))
-        pytest = [*ENVIRONMENT, sys.executable, "-m", "pytest", "-q", folder]
-        plugin = [*pytest, "-p", "blaslint.pytest_plugin"]
-        bare, inactive, active = best_of(ROUNDS, *map(command, (pytest, plugin, [*plugin, "--blaslint"])))
+        pytest = [sys.executable, "-m", "pytest", "-q", folder]
+        plugin = [*ENVIRONMENT, "PYTEST_PLUGINS=blaslint.pytest_plugin", *pytest]
+        jobs = map(command, ([*ENVIRONMENT, *pytest], plugin, [*plugin, "--blaslint"]))
+        bare, inactive, active = best_of(ROUNDS, *jobs)
     yield Row("pytest, 1,000 empty tests, plugin inactive", inactive, "no plugin", bare, 1.01)
     yield Row("pytest --blaslint, 1,000 empty tests", active, "no plugin", bare)
