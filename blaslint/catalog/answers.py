@@ -14,10 +14,11 @@ from blaslint.catalog.signatures import Signature
 XERBLA = " ** On entry to {name} parameter number {number} had an illegal value"
 
 _KEYS = files.words(
-    "prints writes_info let first rejects order checks then idle refuses_null refuses_misaligned reads_unused"
+    "prints writes_info let first rejects order checks then idle refuses_null refuses_misaligned reads_unused",
+    "copies may_see_fault",
 )
 _STEP_KEYS = files.words("when status outcome rejects prints number")
-_INVALID_VALUE, _NOT_SUPPORTED = 7, 15
+_INVALID_VALUE, _INTERNAL_ERROR, _NOT_SUPPORTED = 7, 14, 15
 
 
 class Checks:
@@ -98,9 +99,17 @@ def _pointer_steps(signature: Signature, table: Table) -> Iterator[Table]:
         yield {"when": f"faults and not device_mode and {idle}", "status": 0}
     if null := table.get("refuses_null"):
         yield {"when": f"{runs} and ({null})", "status": _INVALID_VALUE}
+    if copied := table.get("copies"):
+        unfit = f"null({copied}) or unreachable({copied})"
+        yield {"when": f"{runs} and device_mode and ({unfit})", "status": _INTERNAL_ERROR}
+    if "alpha" in signature.slots:
+        # Some kernels take a NULL scalar for a default.
+        yield {"when": "faults and device_mode and null(alpha, beta)", "outcome": "unknown"}
     yield {"when": "crashes", "outcome": "crash"}
     if misaligned := table.get("refuses_misaligned"):
         yield {"when": f"{runs} and ({misaligned})", "status": _NOT_SUPPORTED}
+    if sees := table.get("may_see_fault"):
+        yield {"when": f"faults and ({sees})", "outcome": "fault"}
     yield {"when": "faults", "outcome": "fault", "status": 0}
     yield {"when": "stray", "outcome": "unknown"}
     yield {"when": "True", "status": 0}
