@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from blaslint.live.preflight import preflight as preflight
     from blaslint.readers.values import SpecError as SpecError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "check": "api",
