@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from blaslint.source import routines
 from blaslint.source.algebra.polynomial import unknown
 from blaslint.source.interpreter import functions, library, typenames
 from blaslint.source.interpreter.datatypes import HANDLE
@@ -50,10 +49,7 @@ def _other_methods(machine: Machine, holder: Definition) -> list[Definition] | N
         return None
     others = [item for item in bodies if item.name not in (holder.name, "~" + holder.name)]
     called = {name for item in others for name in effects.CALL.findall(item.source)} - names - _HARMLESS
-    is_safe = all(
-        routines.is_routine(name) or library.is_known(name) or name in library.PRINTERS or name.endswith("_cast")
-        for name in called
-    )
+    is_safe = all(library.is_library_call(name) or name.endswith("_cast") for name in called)
     takes_references = any(re.search(r"[(,]\s*+(?!const)[\w:<>*\s]+&", text(item.signature)) for item in others)
     return others if is_safe and not takes_references and not any("Free" in name for name in called) else None
 

@@ -55,7 +55,7 @@ def forget_all(machine: Machine) -> None:
         if isinstance(place, Place):
             machine.guard(machine.load(place))
             machine.state.release(machine.load(place))
-            place.block.untracked |= not place.block.constant
+            place.block.untrack_unless_constant()
 
 
 def inspect(machine: Machine, previous: Node | None, statement: Node) -> None:

@@ -104,7 +104,7 @@ def untrack_choices(machine: Machine, target: Node) -> None:
     while target.type == "parenthesized_expression":
         target = last(target)
     for place in machine.mentioned(target) if target.type == "conditional_expression" else ():
-        place.block.untracked |= not place.block.constant
+        place.block.untrack_unless_constant()
 
 
 def bound(machine: Machine, kind: Type, reference: bool, name: str, source: Argument, label: str) -> Place:

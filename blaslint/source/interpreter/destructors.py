@@ -30,7 +30,7 @@ def anticipate(machine: Machine, holder: Definition) -> None:
         for name in sorted(program.ask(_changed_globals, function)):
             with machine.within(Frame(function.unit)):
                 block = names.lookup(machine, name).block
-            block.untracked |= not block.constant
+            block.untrack_unless_constant()
 
 
 def _unfollowed(program: Program, holder: Definition) -> list[Definition]:

@@ -6,7 +6,6 @@ import re
 
 from tree_sitter import Node
 
-from blaslint.source import routines
 from blaslint.source.algebra.polynomial import untold
 from blaslint.source.interpreter import library
 from blaslint.source.interpreter.machine import STATEMENTS, Machine, handles
@@ -68,7 +67,7 @@ def forget_changes(machine: Machine, source: str) -> None:
     for call in effects.CALL.finditer(source):
         if isinstance(place := names.get(call[1]), Place) and isinstance(closure := state.read(place), Closure):
             changed |= words_in(text(closure.node))
-        if not (routines.is_routine(call[1]) or library.is_known(call[1]) or call[1] in library.PRINTERS):
+        if not library.is_library_call(call[1]):
             changed |= words_in(source[call.end() : closing(source, call.end() - 1, len(source)) or call.end()])
     for name in sorted(changed | words_in(source)):
         if isinstance(place := names.get(name), Place):

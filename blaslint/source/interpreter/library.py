@@ -10,6 +10,7 @@ from math import prod
 from tree_sitter import Node
 
 from blaslint.engine.call import Memory
+from blaslint.source import routines
 from blaslint.source.algebra.polynomial import Number, Poly, at_least, choice, unknown
 from blaslint.source.interpreter import functions, objects, tables
 from blaslint.source.interpreter.datatypes import HANDLE, VOID
@@ -39,6 +40,11 @@ _KNOWN = frozenset((*_OTHERS.split(), *(name + suffix for name in _MATHS.split()
 def is_known(name: str) -> bool:
     """Whether it is a library's function or class: one that writes only through its pointers, and keeps none."""
     return name in _KNOWN or _KNOWN_PREFIX.match(name) is not None
+
+
+def is_library_call(name: str) -> bool:
+    """Whether it is a BLAS routine, a printer or another known function, and so not the program's own."""
+    return routines.is_routine(name) or is_known(name) or name in PRINTERS
 
 
 def is_modelled(name: str, scope: Node | None, callee: Node, given: Node) -> bool:

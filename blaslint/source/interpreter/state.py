@@ -179,7 +179,8 @@ def join(condition: Number | None, yes: Value, no: Value, lost: list[Address]) -
 def _lose(address: Address, lost: list[Address]) -> None:
     """A variable can now be written through a pointer that we do not follow."""
     lost.append(address)
-    address.block.untracked |= address.single and not address.block.constant
+    if address.single:
+        address.block.untrack_unless_constant()
 
 
 def _join_addresses(condition: Number | None, yes: Address, no: Address, lost: list[Address]) -> Address:

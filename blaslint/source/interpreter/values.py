@@ -55,6 +55,9 @@ class Block:
         self.untracked = False
         """Its content can change unseen: a reference member names it, or a destructor sets this handle's mode."""
 
+    def untrack_unless_constant(self) -> None:
+        self.untracked |= not self.constant
+
 
 Key: TypeAlias = str | Number
 """A member's name, or an element's index."""
